@@ -1,0 +1,103 @@
+#include "base/crypto.hpp"
+
+#include <sodium.h>
+
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+
+namespace deskhand::crypto {
+namespace {
+
+constexpr size_t nonce_bytes = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
+constexpr size_t tag_bytes = crypto_aead_xchacha20poly1305_ietf_ABYTES;
+
+void initialise() {
+  static const bool ready = sodium_init() >= 0;
+  if (!ready) throw std::runtime_error("libsodium did not start");
+}
+
+const unsigned char* in(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
+unsigned char* out(std::string& bytes) {
+  return reinterpret_cast<unsigned char*>(bytes.data());
+}
+
+}  // namespace
+
+std::string random_bytes(size_t count) {
+  initialise();
+  std::string bytes(count, '\0');
+  randombytes_buf(bytes.data(), count);
+  return bytes;
+}
+
+std::string hex(std::string_view bytes) {
+  std::string text(bytes.size() * 2, '\0');
+  sodium_bin2hex(text.data(), text.size() + 1, in(bytes), bytes.size());
+  return text;
+}
+
+std::string base64(std::string_view bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
+  sodium_bin2base64(text.data(), text.size() + 1, in(bytes), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+  return text;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  size_t size = 0;
+  if (sodium_base642bin(out(bytes), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
+                        sodium_base64_VARIANT_ORIGINAL) != 0) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+bool same_secret(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && sodium_memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
+std::string digest(std::initializer_list<std::string_view> parts, std::string_view key) {
+  initialise();
+  crypto_generichash_state state;
+  crypto_generichash_init(&state, key.empty() ? nullptr : in(key), key.size(), digest_bytes);
+  for (const std::string_view part : parts) {
+    const uint64_t size = part.size();
+    crypto_generichash_update(&state, reinterpret_cast<const unsigned char*>(&size), sizeof size);
+    crypto_generichash_update(&state, in(part), part.size());
+  }
+  std::string hash(digest_bytes, '\0');
+  crypto_generichash_final(&state, out(hash), hash.size());
+  return hash;
+}
+
+std::string sha256_hex(std::string_view bytes) {
+  std::string hash(crypto_hash_sha256_BYTES, '\0');
+  crypto_hash_sha256(out(hash), in(bytes), bytes.size());
+  return hex(hash);
+}
+
+std::string seal(std::string_view plain, std::string_view label, std::string_view key) {
+  std::string sealed = random_bytes(nonce_bytes);
+  sealed.resize(nonce_bytes + plain.size() + tag_bytes);
+  crypto_aead_xchacha20poly1305_ietf_encrypt(out(sealed) + nonce_bytes, nullptr, in(plain), plain.size(),
+                                             in(label), label.size(), nullptr, in(sealed), in(key));
+  return sealed;
+}
+
+std::optional<std::string> unseal(std::string_view sealed, std::string_view label, std::string_view key) {
+  initialise();
+  if (sealed.size() < nonce_bytes + tag_bytes) return std::nullopt;
+  std::string plain(sealed.size() - nonce_bytes - tag_bytes, '\0');
+  if (crypto_aead_xchacha20poly1305_ietf_decrypt(out(plain), nullptr, nullptr, in(sealed) + nonce_bytes,
+                                                 sealed.size() - nonce_bytes, in(label), label.size(),
+                                                 in(sealed), in(key)) != 0) {
+    return std::nullopt;
+  }
+  return plain;
+}
+
+}  // namespace deskhand::crypto

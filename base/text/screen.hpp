@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace deskhand::text {
+
+/// What a terminal of this size shows after `output`, preceded by the lines that scrolled off it. Lines that
+/// the terminal wrapped stay wrapped; blank space at the ends is dropped.
+std::string render_screen(std::string_view output, int rows, int columns);
+
+}  // namespace deskhand::text
