@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/json/shape.hpp"
+
+namespace deskhand {
+
+/// One narrow exception that the owner has given to a conversation.
+struct Grant {
+  enum class Kind : uint8_t { tool, read_path, write_path, host, command };
+
+  Kind kind = Kind::tool;
+  /// A tool's name, a real path, a host pattern or a command's exact text.
+  std::string subject;
+
+  bool operator==(const Grant&) const = default;
+};
+
+}  // namespace deskhand

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/os/paths.hpp"
+#include "base/os/process.hpp"
+
+namespace deskhand {
+
+/// Where things are, as real paths.
+struct Home {
+  /// The owner's home folder.
+  std::string user;
+  /// DESKHAND_HOME, as given and resolved. Hidden from callers.
+  std::string given_root;
+  std::string root;
+  /// This gateway's state: `root`, or a folder in it in single-workspace mode.
+  std::string state;
+
+  static Result<Home> from(const os::Environment& environment);
+
+  std::string config() const { return os::join(root, "config.json"); }
+  std::string token() const { return os::join(state, "token"); }
+  std::string dashboard_token() const { return os::join(state, "dashboard-token"); }
+  std::string key() const { return os::join(state, "vault.key"); }
+  std::string lock() const { return os::join(state, "lock"); }
+  std::string log() const { return os::join(state, "gateway.log"); }
+  std::string store() const { return os::join(state, "store"); }
+  std::string jobs() const { return os::join(state, "jobs"); }
+  std::string owner_socket() const { return os::join(state, "owner.sock"); }
+  std::string mcp_socket() const { return os::join(state, "mcp.sock"); }
+};
+
+}  // namespace deskhand

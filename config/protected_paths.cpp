@@ -1,0 +1,176 @@
+#include "config/protected_paths.hpp"
+
+#include <array>
+
+#include "base/text/strings.hpp"
+
+namespace deskhand {
+namespace {
+
+using os::Access;
+
+// Each list is separated by spaces.
+constexpr std::string_view logins =
+    "~/.ssh ~/.gnupg ~/.aws ~/.azure ~/.oci ~/.kube ~/.docker ~/.netrc ~/.npmrc ~/.pypirc ~/.pgpass "
+    "~/.my.cnf "
+    "~/.git-credentials ~/.vault-token ~/.password-store ~/.pki ~/.Xauthority ~/.ICEauthority ~/.localant "
+    "~/.cloudflared ~/.terraform.d ~/.s3cfg ~/.boto ~/.cargo/credentials ~/.cargo/credentials.toml "
+    "~/.config/gcloud ~/.config/gh ~/.config/hub ~/.config/glab-cli ~/.config/doctl ~/.config/rclone "
+    "~/.config/op ~/.config/ngrok ~/.config/sops ~/.config/git/credentials ~/.config/containers/auth.json "
+    "~/.local/share/keyrings ~/.local/share/kwalletd ~/.local/share/pki ~/.git-credential-cache "
+    "~/.bash_history ~/.zsh_history ~/.local/share/fish/fish_history";
+constexpr std::string_view browser_profiles =
+    "~/.mozilla ~/.thunderbird ~/.config/mozilla ~/.config/google-chrome ~/.config/google-chrome-beta "
+    "~/.config/chromium ~/.config/BraveSoftware ~/.config/microsoft-edge ~/.config/vivaldi ~/.config/opera "
+    "~/snap/firefox ~/snap/chromium ~/.var/app";
+constexpr std::string_view agent_logins =
+    "~/.claude ~/.claude.json ~/.codex ~/.gemini ~/.openclaw ~/.hermes ~/.copilot ~/.config/github-copilot "
+    "~/.local/share/opencode";
+constexpr std::string_view system_secrets =
+    "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private";
+constexpr std::string_view start_up_files =
+    "~/.profile ~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.bash_completion "
+    "~/.bashrc.d ~/.zshrc ~/.zshenv ~/.zprofile ~/.zlogin ~/.zlogout ~/.oh-my-zsh ~/.cshrc ~/.tcshrc "
+    "~/.kshrc "
+    "~/.inputrc ~/.pam_environment ~/.xprofile ~/.xinitrc ~/.xsession ~/.xsessionrc ~/.tmux.conf ~/.vimrc "
+    "~/.gitconfig ~/.cargo/env ~/.config/git ~/.config/fish ~/.config/autostart ~/.config/systemd "
+    "~/.config/environment.d ~/.config/plasma-workspace ~/.local/share/systemd ~/.local/share/applications "
+    "~/.local/share/dbus-1 ~/.local/share/bash-completion ~/.local/bin ~/bin";
+constexpr std::string_view system_programs = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /snap /nix";
+constexpr std::string_view sockets =
+    "/run /var/run /var/lib/docker /var/lib/lxd /var/lib/incus /var/snap/lxd";
+constexpr std::string_view toolchains =
+    "~/.nvm ~/.volta ~/.bun ~/.deno ~/.cargo ~/.rustup ~/.pyenv ~/.rbenv ~/.asdf ~/.sdkman ~/go ~/.local/bin "
+    "~/.local/lib ~/.local/share/uv ~/.local/share/mise ~/.local/share/pnpm ~/.local/share/fnm ~/miniconda3 "
+    "~/miniforge3 ~/.gitconfig ~/.config/git";
+
+constexpr auto folders = std::to_array<ToolchainFolder>({
+    {"", ".cache"},
+    {"", ".local/state", false},
+    {"npm", ".npm"},
+    {"pnpm", ".local/share/pnpm/store"},
+    {"yarn", ".yarn/berry"},
+    {"bun", ".bun/install/cache"},
+    {"uv", ".local/share/uv", false},
+    {"cargo", ".cargo/registry"},
+    {"cargo", ".cargo/git"},
+    {"go", "go/pkg"},
+    {"java", ".gradle/caches"},
+    {"java", ".m2/repository"},
+    {"dotnet", ".nuget/packages"},
+    {"dotnet", ".dotnet", false},
+    {"conda", ".conda", false},
+});
+
+class Collector {
+ public:
+  Collector(const Home& home, const os::Environment& environment)
+      : policy{home.user}, environment_(environment) {}
+
+  void add(std::vector<os::PathRule>& rules, std::string_view path, Access access, std::string_view why,
+           bool liftable = true) const {
+    rules.push_back({os::absolute(path, "/", policy.home), access, std::string(why), liftable});
+    // The same programs' settings, where the owner has moved them.
+    for (const auto& [usual, name] :
+         {std::pair{"~/.config/", "XDG_CONFIG_HOME"}, {"~/.local/share/", "XDG_DATA_HOME"}}) {
+      if (path.starts_with(usual) && variable(name).starts_with('/')) {
+        rules.push_back(
+            {os::join(variable(name), path.substr(std::strlen(usual))), access, std::string(why), liftable});
+      }
+    }
+  }
+
+  void add_all(std::vector<os::PathRule>& rules, std::string_view list, Access access, std::string_view why,
+               bool liftable = true) const {
+    for (const std::string_view path : text::split(list, ' ')) add(rules, path, access, why, liftable);
+  }
+
+  std::string_view variable(const std::string& name) const {
+    const auto found = environment_.find(name);
+    return found == environment_.end() ? std::string_view() : found->second;
+  }
+
+  /// Values such as unix:path=/x,guid=1 and /x,123,0 hold a path.
+  void guard_named(std::string_view names, Access access, std::string_view why) {
+    for (const std::string_view name : text::split(names, ' ')) {
+      std::string_view value = variable(std::string(name));
+      for (const std::string_view scheme : {"unix://", "unix:path="}) {
+        if (value.starts_with(scheme)) value.remove_prefix(scheme.size());
+      }
+      const std::string_view path = value.substr(0, value.find_first_of(",;:"));
+      const bool is_shared = path == "/tmp" || path == "/dev/null" || os::is_within(policy.home, path);
+      if (path.starts_with('/') && !is_shared) add(policy.guards, path, access, why);
+    }
+  }
+
+  os::PathPolicy policy;
+
+ private:
+  const os::Environment& environment_;
+};
+
+void add_areas(Collector& all, const Settings& settings) {
+  auto& areas = all.policy.areas;
+  const bool is_strict = settings.security.mode == Mode::strict;
+  constexpr std::string_view outside = outside_allowed_directories;
+  all.add(areas, "/", is_strict ? Access::read_only : Access::writable, outside);
+  all.add_all(areas, system_programs, Access::read_only, "a system folder");
+  all.add_all(areas, "/etc /var /boot", Access::system, "a system folder");
+  all.add_all(areas, sockets, Access::hidden, "a folder of sockets that run things outside the sandbox");
+  all.add(areas, "/etc/resolv.conf", Access::system, "a system file");  // often a link into /run
+  all.add(areas, "/run/media", is_strict ? Access::read_only : Access::writable, outside);
+  all.add(areas, "/tmp", Access::writable, "");
+  all.add(areas, "~", is_strict ? Access::hidden : Access::writable, outside);
+  if (is_strict) {
+    all.add_all(areas, toolchains, Access::read_only, outside);
+    const std::string_view path = settings.shell.path.empty() ? all.variable("PATH") : settings.shell.path;
+    for (const std::string_view folder : text::split(path, ':')) {
+      if (os::is_within(folder, all.policy.home) && os::name_in(folder) == "bin")
+        all.add(areas, folder, Access::read_only, outside);
+    }
+    for (const ToolchainFolder& folder : folders) {
+      if (folder.is_cache) all.add(areas, os::join("~", folder.path), Access::writable, "");
+    }
+  } else {
+    all.add(areas, "/var/tmp", Access::writable, "");
+  }
+  for (const std::string& folder : settings.security.allowed_directories)
+    all.add(areas, folder, Access::writable, "");
+}
+
+}  // namespace
+
+std::span<const ToolchainFolder> toolchain_folders() {
+  return folders;
+}
+
+os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
+                           const std::string& own_program) {
+  Collector all(home, environment);
+  add_areas(all, settings);
+  auto& guards = all.policy.guards;
+  all.add(guards, home.given_root, Access::hidden, "Deskhand's own folder", false);
+  all.add(guards, "~/.deskhand", Access::hidden, "Deskhand's own folder", false);
+  all.add_all(guards, "/proc /sys /dev", Access::system, "a system folder", false);
+  all.add_all(guards, logins, Access::hidden, "a place for keys and logins");
+  all.add_all(guards, system_secrets, Access::hidden, "a place for keys and logins");
+  all.add_all(guards, browser_profiles, Access::hidden, "a browser profile");
+  all.add_all(guards, agent_logins, Access::hidden, "a coding agent's login");
+  all.guard_named(
+      "XAUTHORITY GNUPGHOME KUBECONFIG CODEX_HOME CLAUDE_CONFIG_DIR GH_CONFIG_DIR DOCKER_CONFIG "
+      "AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR LOCALANT_HOME",
+      Access::hidden, "a place for keys and logins");
+  all.guard_named("SSH_AUTH_SOCK XDG_RUNTIME_DIR DOCKER_HOST DBUS_SESSION_BUS_ADDRESS TMUX WAYLAND_DISPLAY",
+                  Access::hidden, "a socket that runs things outside the sandbox");
+  constexpr std::string_view runs_later = "something that runs later without the owner asking";
+  all.add_all(guards, start_up_files, Access::read_only, runs_later);
+  all.guard_named("ZDOTDIR BASH_ENV GIT_CONFIG_GLOBAL", Access::read_only, runs_later);
+  all.add(guards, own_program, Access::read_only, "the deskhand program", false);
+  for (const std::string& path : settings.security.hidden_paths)
+    all.add(guards, path, Access::hidden, "in security.hiddenPaths");
+  for (const std::string& path : settings.security.read_only_paths)
+    all.add(guards, path, Access::read_only, "in security.readOnlyPaths");
+  return std::move(all.policy);
+}
+
+}  // namespace deskhand

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/os/path_rules.hpp"
+#include "config/home.hpp"
+#include "config/settings.hpp"
+
+namespace deskhand {
+
+/// The reason of the rules that only strict mode has.
+inline constexpr std::string_view outside_allowed_directories = "outside security.allowedDirectories";
+
+/// What is hidden, read-only and writable under these settings. `environment` is the gateway's own, which
+/// may move sockets and logins from their usual places.
+os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
+                           const std::string& own_program);
+
+/// Folders that a toolchain makes on first use. Programs cannot add entries to the home folder or its
+/// settings folders, so the gateway makes these beforehand.
+struct ToolchainFolder {
+  /// Needed if this program is installed; empty for always.
+  std::string_view program;
+  std::string_view path;
+  /// A cache of downloads, writable in strict mode too.
+  bool is_cache = true;
+};
+
+std::span<const ToolchainFolder> toolchain_folders();
+
+}  // namespace deskhand

@@ -1,0 +1,151 @@
+#include "config/settings.hpp"
+
+#include <re2/re2.h>
+
+#include "base/text/strings.hpp"
+
+namespace deskhand {
+namespace {
+
+constexpr int64_t day_ms = 86'400'000;
+constexpr int64_t terabyte = int64_t{1} << 40;
+
+Result<> check_each(const std::vector<std::string>& values, const RE2& form, std::string_view name,
+                    std::string_view wanted) {
+  for (const std::string& value : values) {
+    if (!RE2::FullMatch(value, form))
+      return fail(codes::invalid, "\"{}\" holds {}, which is not {}.", name, json::quote(value), wanted);
+  }
+  return {};
+}
+
+const RE2& host_form() {
+  static const RE2 host(R"(((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-fA-F:.]+\])(:\d{1,5})?)");
+  return host;
+}
+
+}  // namespace
+
+bool is_host_pattern(const std::string& text) {
+  return RE2::FullMatch(text, host_form());
+}
+
+void Settings::Gateway::describe(json::Fields& fields) {
+  fields.optional("host", host, "Always 127.0.0.1: the gateway listens on loopback only.");
+  fields.optional("port", port, "The MCP port; 0 picks a free one. Read at start.").within(0, 65535);
+  fields
+      .optional("replyDeadlineMs", reply_deadline_ms,
+                "No call holds its reply longer; a command goes on as a job.")
+      .within(200, 600'000);
+}
+
+void Settings::Dashboard::describe(json::Fields& fields) {
+  fields.optional("enabled", enabled, "Whether the owner's HTTP API listens. Read at start.");
+  fields.optional("port", port, "Its port; a busy one moves to a free one. Read at start.").within(0, 65535);
+}
+
+void Settings::Security::describe(json::Fields& fields) {
+  fields.optional("mode", mode, "Which calls need approval, and how much programs can reach.");
+  fields.optional("approveRisk1", approve_risk1, "In strict mode, ask at risk 1 too.");
+  fields.optional("sandbox", sandbox, "`off` runs programs with all the owner's rights.");
+  fields.optional(
+      "allowedDirectories", allowed_directories,
+      "The only writable folders in strict mode. In other modes they open folders such as /var/www.");
+  fields.optional("allowedCommands", allowed_commands,
+                  "In strict mode, one plain command that starts with these words is risk 1.");
+  fields.optional("blockedCommandTokens", blocked_command_tokens, "Programs refused besides the core list.");
+  fields.optional("allowedHosts", allowed_hosts,
+                  "What programs reach in strict mode: `host` or `*.domain`, with an optional `:port`.");
+  fields.optional("hiddenPaths", hidden_paths,
+                  "Hidden from every tool and program, besides the built-in list.");
+  fields.optional("readOnlyPaths", read_only_paths,
+                  "Never changed by a tool or program, besides the built-in list.");
+  fields.optional("approvalTtlMs", approval_ttl_ms, "How long a request, or its unspent approval, lasts.")
+      .within(100, day_ms);
+  fields
+      .optional("maxFileSizeBytes", max_file_size_bytes,
+                "The largest file that is edited or converted whole.")
+      .within(1024, 1 << 30);
+  fields.optional("maxOutputBytes", max_output_bytes, "The default bound of a reply's text.")
+      .within(1024, 10'000'000);
+  fields.optional("commandTimeoutMs", command_timeout_ms, "The default time limit of `bash`.")
+      .within(1, 7 * day_ms);
+  fields.optional("logRetentionDays", log_retention_days, "Audit records older than this are dropped.")
+      .within(1, 36'500);
+  fields.optional("maxAuditBytes", max_audit_bytes, "Beyond this size the oldest audit records are dropped.")
+      .within(1 << 16, terabyte);
+}
+
+void Settings::Tools::describe(json::Fields& fields) {
+  fields.optional("profile", profile, "Which tools are listed and callable.");
+  fields.optional("features", features,
+                  "A family's name and `true` or `false` adds or removes all its tools.");
+}
+
+void Settings::Shell::describe(json::Fields& fields) {
+  fields.optional("path", path, "The PATH of programs. Empty means the gateway's own.");
+}
+
+void Settings::Jobs::describe(json::Fields& fields) {
+  fields.optional("maxConcurrent", max_concurrent, "Further jobs wait in a queue.").within(1, 4096);
+  fields.optional("maxSpoolBytes", max_spool_bytes, "Of longer output, the start and the end are kept.")
+      .within(1024, terabyte);
+  fields.optional("keepCount", keep_count, "How many ended jobs are kept.").within(1, 100'000);
+  fields.optional("keepDays", keep_days, "How long an ended job is kept.").within(1, 36'500);
+  fields.optional("keepBytes", keep_bytes, "How much output of ended jobs is kept.").within(1024, terabyte);
+}
+
+void Settings::describe(json::Fields& fields) {
+  fields.optional("gateway", gateway);
+  fields.optional("dashboard", dashboard);
+  fields.optional("security", security);
+  fields.optional("tools", tools);
+  fields.optional("shell", shell);
+  fields.optional("jobs", jobs);
+  fields.tolerate_others();  // a LocalAnt file has more sections
+}
+
+Result<Settings> read_settings(json::View document) {
+  static const RE2 path("(~|~?/[^\\x00]*)");
+  static const RE2 words(R"(\S.*)");
+  Settings settings = TRY(json::read<Settings>(document));
+  if (settings.gateway.host != "127.0.0.1" && settings.gateway.host != "localhost") {
+    return fail(codes::invalid, "\"gateway.host\" must be 127.0.0.1: the gateway listens on loopback only.");
+  }
+  const auto& security = settings.security;
+  constexpr std::string_view full_path = "a path that starts with / or ~/";
+  TRY(check_each(security.allowed_directories, path, "security.allowedDirectories", full_path));
+  TRY(check_each(security.hidden_paths, path, "security.hiddenPaths", full_path));
+  TRY(check_each(security.read_only_paths, path, "security.readOnlyPaths", full_path));
+  TRY(check_each(security.allowed_hosts, host_form(), "security.allowedHosts",
+                 "host, *.domain or host:port"));
+  TRY(check_each(security.allowed_commands, words, "security.allowedCommands", "a command"));
+  for (const auto* paths : {&security.hidden_paths, &security.read_only_paths}) {
+    for (const std::string& entry : *paths) {
+      if (entry.contains('*'))
+        return fail(codes::invalid, "The protected path {} has a wildcard. Name each file or folder.",
+                    json::quote(entry));
+    }
+  }
+  return settings;
+}
+
+Result<json::Document> change_setting(const json::Document& document, std::string_view key,
+                                      const std::string& value) {
+  const auto keys = text::split(key, '.');
+  const json::Document known = TRY(json::Document::parse(json::to_text(Settings{})));
+  if (keys.empty() || !known.root()[keys[0]].exists()) {
+    std::vector<std::string_view> sections;
+    for (const auto& [name, section] : known.root().members()) sections.push_back(name);
+    return fail(codes::invalid, "Unknown setting \"{}\".{} Run `deskhand config show` for all.", key,
+                text::did_you_mean(key.substr(0, key.find('.')), sections));
+  }
+  const auto parsed = json::Document::parse(value);
+  if (!parsed && (value.starts_with('[') || value.starts_with('{'))) return std::unexpected(parsed.error());
+  const json::Document given = parsed ? *parsed : TRY(json::Document::parse(json::quote(value)));
+  json::Document changed = document.with(keys, given.root());
+  TRY(read_settings(changed.root()));
+  return changed;
+}
+
+}  // namespace deskhand

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "base/json/shape.hpp"
+
+namespace deskhand {
+
+enum class Mode : uint8_t { open, strict, yolo };
+DESKHAND_ENUM_NAMES(Mode, "open", "strict", "yolo");
+
+/// Each holds the ones before it.
+enum class Profile : uint8_t { minimal, coding, full };
+DESKHAND_ENUM_NAMES(Profile, "minimal", "coding", "full");
+
+enum class Switch : bool { off, on };
+DESKHAND_ENUM_NAMES(Switch, "off", "on");
+
+/// The content of config.json. Each `describe` says what a setting means.
+struct Settings {
+  struct Gateway {
+    std::string host = "127.0.0.1";
+    int64_t port = 8787;
+    int64_t reply_deadline_ms = 40'000;
+    void describe(json::Fields& fields);
+  } gateway;
+
+  struct Dashboard {
+    bool enabled = true;
+    int64_t port = 8788;
+    void describe(json::Fields& fields);
+  } dashboard;
+
+  struct Security {
+    Mode mode = Mode::open;
+    bool approve_risk1 = false;
+    Switch sandbox = Switch::on;
+    std::vector<std::string> allowed_directories = {"~/Projects", "~/Developer", "~/Documents"};
+    std::vector<std::string> allowed_commands = {
+        "pwd",       "ls",         "cat",       "git status",    "git diff", "git log",       "git branch",
+        "pnpm test", "pnpm build", "pnpm lint", "pnpm validate", "npm test", "npm run build", "npm run lint"};
+    std::vector<std::string> blocked_command_tokens = {"chown", "ssh", "scp", "rsync", "format", "killall"};
+    std::vector<std::string> allowed_hosts;
+    std::vector<std::string> hidden_paths;
+    std::vector<std::string> read_only_paths;
+    int64_t approval_ttl_ms = 900'000;
+    int64_t max_file_size_bytes = 64 << 20;
+    int64_t max_output_bytes = 65'536;
+    int64_t command_timeout_ms = 1'800'000;
+    int64_t log_retention_days = 30;
+    int64_t max_audit_bytes = 1 << 30;
+    void describe(json::Fields& fields);
+  } security;
+
+  struct Tools {
+    Profile profile = Profile::coding;
+    std::map<std::string, bool> features;
+    void describe(json::Fields& fields);
+  } tools;
+
+  struct Shell {
+    std::string path;
+    void describe(json::Fields& fields);
+  } shell;
+
+  struct Jobs {
+    int64_t max_concurrent = 256;
+    int64_t max_spool_bytes = 64 << 20;
+    int64_t keep_count = 200;
+    int64_t keep_days = 7;
+    int64_t keep_bytes = 1 << 30;
+    void describe(json::Fields& fields);
+  } jobs;
+
+  void describe(json::Fields& fields);
+};
+
+/// `host` or `*.domain`, with an optional `:port`.
+bool is_host_pattern(const std::string& text);
+
+Result<Settings> read_settings(json::View document);
+
+/// The document with one setting changed, if the result is valid. `key` is dotted; `value` is JSON or a
+/// bare string.
+Result<json::Document> change_setting(const json::Document& document, std::string_view key,
+                                      const std::string& value);
+
+}  // namespace deskhand
