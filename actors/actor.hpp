@@ -1,0 +1,105 @@
+#pragma once
+
+#include <caf/actor_system.hpp>
+#include <caf/send.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+#include "actors/context.hpp"
+#include "actors/interfaces.hpp"
+#include "base/async/task.hpp"
+
+namespace deskhand {
+
+/// What an actor's state can do with its actor.
+template <class Handle>
+class Self : public Handle::base {
+ public:
+  explicit Self(caf::actor_config& config) : Handle::base(config) {}
+
+  Instant now() { return this->clock().now(); }
+
+  /// A Wake comes at the earliest time asked for; later ones must then be asked for again.
+  void wake_at(Instant time) {
+    if (time >= alarm_) return;
+    alarm_ = time;
+    this->delayed_send(Handle(this), std::max(time - now(), Clock::duration::zero()), Wake{});
+  }
+
+  /// For other threads. It does not keep the actor alive, and a message to a dead one is dropped.
+  auto mailbox() {
+    return [address = this->address()](auto message) {
+      if (const auto handle = caf::actor_cast<Handle>(address)) caf::anon_send(handle, std::move(message));
+    };
+  }
+
+ protected:
+  void clear_alarm() {
+    if (now() >= alarm_) alarm_ = Instant::max();
+  }
+
+ private:
+  Instant alarm_ = Instant::max();
+};
+
+/// What caf::reacts_to stands for, in a form from which the message can be deduced.
+template <class Message>
+using Signature = caf::typed_mpi<caf::detail::type_list<Message>, caf::output_tuple<void>>;
+
+template <class State, class Handle>
+class Actor;
+
+/// A typed actor around a `State` with an `on(Message&)` for each message. An exception loses only its
+/// message, whose Reply then reports an error; the state goes when the actor ends, and with it every Reply
+/// that it held.
+template <class State, class... Messages>
+class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signature<Messages>...>>
+    : public Self<Takes<Messages...>> {
+ public:
+  using Handle = Takes<Messages...>;
+
+  template <class... Arguments>
+  explicit Actor(caf::actor_config& config, Arguments&&... arguments)
+      : Self<Handle>(config), state_(std::make_unique<State>(*this, std::forward<Arguments>(arguments)...)) {}
+
+  typename Handle::behavior_type make_behavior() override {
+    if constexpr (requires { state_->start(); }) guarded([&] { state_->start(); });
+    return {[this](Wake) {
+              this->clear_alarm();
+              if constexpr (requires { state_->wake(); }) guarded([&] { state_->wake(); });
+            },
+            [this](Dismiss) { this->quit(); },
+            [this](Messages& message) { guarded([&] { state_->on(message); }); }...};
+  }
+
+  void on_exit() override { state_.reset(); }
+
+ private:
+  static void guarded(const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      current_exception_error();
+    }
+  }
+
+  std::unique_ptr<State> state_;
+};
+
+/// The names in CAF's registry of the actors that the supervisor restarts.
+namespace names {
+inline constexpr caf::atom_value supervisor = caf::atom("supervisor");
+inline constexpr caf::atom_value store = caf::atom("store");
+inline constexpr caf::atom_value job_table = caf::atom("jobs");
+inline constexpr caf::atom_value approval_desk = caf::atom("approvals");
+inline caf::atom_value family(size_t index) {
+  return caf::atom_from_string(fmt::format("family{}", index));
+}
+}  // namespace names
+
+/// While an actor is down its messages are dropped, so that their senders get an error.
+template <class Handle, class Message>
+void send_to(caf::actor_system& system, caf::atom_value name, Message message) {
+  if (const auto handle = system.registry().get<Handle>(name)) caf::anon_send(handle, std::move(message));
+}
+
+}  // namespace deskhand

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "actors/job/programs.hpp"
+#include "actors/post.hpp"
+#include "actors/road/catalog.hpp"
+#include "actors/road/policy.hpp"
+#include "base/async/turns.hpp"
+#include "storage/store.hpp"
+
+namespace deskhand {
+
+/// What a listening gateway's transports tell its owner operations. Set before the first call.
+struct Presence {
+  std::string mcp_url;
+  std::string dashboard_url;
+  /// Given on the command line, so a restart must give it again.
+  std::optional<int64_t> chosen_port;
+  /// Makes the gateway shut down soon.
+  std::function<void(bool cancel_jobs)> request_exit;
+  std::function<void()> tools_changed;
+};
+
+/// The parts of one gateway that outlive all its actors and calls. Each is safe on any thread, except that
+/// only the store actor writes to `store`.
+struct Context {
+  Home home;
+  std::optional<Workspace> workspace;
+  Catalog catalog;
+  std::unique_ptr<storage::Store> store;
+  std::unique_ptr<Policy> policy;
+  std::unique_ptr<Programs> programs;
+  Post post;
+  Presence presence;
+  Turns turns;
+  /// Asks every call to answer now with what it has.
+  std::stop_source closing;
+
+  const storage::Database& database() const { return *store->database; }
+  storage::AuditRetention audit_retention() const {
+    const auto snapshot = policy->latest();
+    return {snapshot->settings.security.log_retention_days, snapshot->settings.security.max_audit_bytes};
+  }
+};
+
+}  // namespace deskhand

@@ -1,0 +1,129 @@
+#include "actors/gateway.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <caf/actor_system_config.hpp>
+#include <future>
+#include <semaphore>
+
+#include "actors/actor.hpp"
+#include "base/crypto.hpp"
+#include "base/os/saving.hpp"
+
+namespace deskhand {
+namespace {
+
+constexpr Millis time_to_drain{5000};
+
+struct SystemConfig : caf::actor_system_config {
+  SystemConfig() {
+    // The default scheduler wakes 200 times a second when idle. Actors only pass messages on, so few threads
+    // do.
+    set("scheduler.policy", caf::atom("sharing"));
+    set("scheduler.max-threads", std::max<size_t>(1, core_count() / 4));
+  }
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Context>> open_context(caf::actor_system& system, const Home& home,
+                                              const std::optional<Workspace>& workspace,
+                                              std::vector<Family> families) {
+  const Settings settings = TRY(load_settings(home));
+  const std::string key = TRY(load_key(home.key()));
+  TRY(os::make_folders(home.jobs(), os::private_folder));
+  auto store =
+      TRY(storage::Store::open(home.store(), crypto::digest({"audit", key}),
+                               {settings.security.log_retention_days, settings.security.max_audit_bytes}));
+  auto policy =
+      TRY(Policy::open(home, workspace, settings, *store->database, crypto::digest({"vault", key})));
+  return std::unique_ptr<Context>(new Context{home, workspace, Catalog(std::move(families)), std::move(store),
+                                              std::move(policy),
+                                              std::make_unique<Programs>(os::own_program()), Post(system)});
+}
+
+struct Gateway::State {
+  os::Fd lock;
+  /// Outlives the actors, which refer to it.
+  std::unique_ptr<Context> context;
+  SystemConfig config;
+  caf::actor_system system{config};
+  SupervisorActor supervisor;
+
+  std::mutex mutex;
+  std::condition_variable idle;
+  size_t calls = 0;
+};
+
+Gateway::Gateway(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Result<std::unique_ptr<Gateway>> Gateway::open(const Home& home, const std::optional<Workspace>& workspace,
+                                               std::vector<Family> families) {
+  TRY(os::make_folders(std::string(os::parent_of(home.root))));
+  TRY(os::make_private_folder(home.root));
+  TRY(os::make_private_folder(home.state));
+  os::Fd lock = TRY(os::try_lock(home.lock()));
+  if (!lock)
+    return fail(codes::busy, "Another gateway is already running on {}. Stop it first, or set DESKHAND_HOME.",
+                home.state);
+  auto state = std::make_unique<State>();
+  state->lock = std::move(lock);
+  // An evicted session may still be waiting for its alarm.
+  state->system.await_actors_before_shutdown(false);
+  state->context = TRY(open_context(state->system, home, workspace, std::move(families)));
+  state->supervisor = spawn_supervisor(state->system, *state->context);
+  return std::unique_ptr<Gateway>(new Gateway(std::move(state)));
+}
+
+Gateway::~Gateway() {
+  const bool drained = drain();
+  std::promise<void> committed;
+  context().post.send(Write{{}, Sync::readable, Reply<>([&](const Result<>&) { committed.set_value(); })});
+  committed.get_future().wait();
+  if (!drained) {
+    spdlog::error("a call did not end in time; leaving without it");
+    std::_Exit(EXIT_FAILURE);  // it still uses what would be destroyed
+  }
+  auto& registry = state_->system.registry();
+  std::vector<caf::actor> actors = {caf::actor_cast<caf::actor>(state_->supervisor)};
+  for (const auto& [name, actor] : registry.named_actors()) {
+    if (name == names::store || name == names::job_table || name == names::approval_desk)
+      actors.push_back(caf::actor_cast<caf::actor>(actor));
+  }
+  const auto left = std::make_shared<std::counting_semaphore<>>(0);
+  for (const caf::actor& actor : actors) actor->attach_functor([left] { left->release(); });
+  registry.erase(names::supervisor);
+  caf::anon_send(state_->supervisor, Dismiss{});
+  for (size_t i = 0; i < actors.size(); ++i) std::ignore = left->try_acquire_for(time_to_drain);
+  context().programs.reset();
+}
+
+Context& Gateway::context() {
+  return *state_->context;
+}
+
+void Gateway::call(Request request, Reply<mcp::ToolResult> reply) {
+  State& state = *state_;
+  if (state.context->closing.stop_requested() && !request.caller.is_owner)
+    return reply(fail(codes::busy, "The gateway is shutting down. Try again shortly."));
+  {
+    const std::lock_guard lock(state.mutex);
+    ++state.calls;
+  }
+  // A call is over when nothing holds its request, which may be after the deadline has answered it.
+  const std::shared_ptr<const Request> shared(new Request(std::move(request)),
+                                              [&state](const Request* ended) {
+                                                delete ended;
+                                                const std::lock_guard lock(state.mutex);
+                                                if (--state.calls == 0) state.idle.notify_all();
+                                              });
+  state.context->post.send(Submit{shared, std::move(reply)});
+}
+
+bool Gateway::drain() {
+  context().closing.request_stop();
+  std::unique_lock lock(state_->mutex);
+  return state_->idle.wait_for(lock, time_to_drain, [&] { return state_->calls == 0; });
+}
+
+}  // namespace deskhand

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/replies_to.hpp>
+#include <caf/typed_actor.hpp>
+
+#include "actors/messages.hpp"
+
+/// The whole conversation of the program. A message that wants an answer carries a Reply.
+namespace deskhand {
+
+/// Every actor also takes Wake, from its own alarm, and Dismiss, on which it ends.
+template <class... Messages>
+using Takes = caf::typed_actor<caf::reacts_to<Wake>, caf::reacts_to<Dismiss>, caf::reacts_to<Messages>...>;
+
+using SupervisorActor = Takes<Submit,     // a call, for its conversation's session
+                              AddGrant>;  // likewise
+
+using SessionActor = Takes<Submit,     // give it the grants and a deadline, and pass it to its family
+                           CallEnded,  // forget it
+                           AddGrant>;  // hold this until it expires
+
+using FamilyActor = Takes<RunCall>;  // take it down the road, on this family's workers
+
+using StoreActor = Takes<Write,     // journal it now, and commit it with its group
+                         Flushed>;  // the worker has synced or committed
+
+using JobTableActor = Takes<AdoptJob,   // a keeper is ready: queue it
+                            AwaitJob,   // for the job, if it has not ended
+                            OrderJob,   // likewise
+                            ListJobs,   // those running and those kept
+                            JobEnded>;  // start the next, and drop old ones
+
+using JobActor = Takes<AwaitJob,      // answer on output, exit or time
+                       OrderJob,      // tell the keeper
+                       KeeperSpoke>;  // look at the spool again
+
+using ApprovalDeskActor = Takes<SeekApproval,     // for the open request, or open one
+                                DecideApproval,   // the owner's word, for the request
+                                ApprovalClosed>;  // forget it
+
+using ApprovalActor = Takes<SeekApproval,     // spend it, or wait for the decision
+                            DecideApproval>;  // confirm or deny
+
+struct Context;
+
+SupervisorActor spawn_supervisor(caf::actor_system& system, Context& context);
+SessionActor spawn_session(caf::actor_system& system, Context& context);
+FamilyActor spawn_family(caf::actor_system& system, Context& context, size_t threads);
+StoreActor spawn_store(caf::actor_system& system, Context& context);
+JobTableActor spawn_job_table(caf::actor_system& system, Context& context);
+JobActor spawn_job(caf::actor_system& system, Context& context, const AdoptJob& job);
+ApprovalDeskActor spawn_approval_desk(caf::actor_system& system, Context& context);
+ApprovalActor spawn_approval(caf::actor_system& system, Context& context,
+                             const storage::ApprovalRecord& record);
+
+}  // namespace deskhand
+
+// Messages never leave the process.
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AddGrant)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AdoptJob)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ApprovalClosed)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitJob)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::CallEnded)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DecideApproval)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Dismiss)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Flushed)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::JobEnded)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::KeeperSpoke)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListJobs)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::OrderJob)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunCall)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SeekApproval)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Submit)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Wake)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Write)

@@ -1,0 +1,93 @@
+#include "actors/job/programs.hpp"
+
+#include "actors/road/call.hpp"
+#include "base/os/saving.hpp"
+#include "config/protected_paths.hpp"
+
+namespace deskhand {
+namespace {
+
+std::unexpected<Error> no_sandbox(const Error& cause) {
+  if (cause.code != codes::no_sandbox) return std::unexpected(cause);
+  return fail(
+      codes::no_sandbox,
+      "Nothing ran, because the sandbox cannot start ({}). File tools still work. The owner can fix it: "
+      "install "
+      "bubblewrap, and allow user namespaces (Ubuntu: `sudo sysctl "
+      "kernel.apparmor_restrict_unprivileged_userns=0`; "
+      "elsewhere: `sudo sysctl user.max_user_namespaces=15000`; Docker: `--security-opt seccomp=unconfined "
+      "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`). Or, to run programs with "
+      "no "
+      "protection: `deskhand config set security.sandbox off`.",
+      cause.message);
+}
+
+/// The outermost allowed directory that holds `folder`; empty if none does.
+std::string workspace_of(const Call& call, const std::string& folder) {
+  std::string outermost;
+  for (const std::string& allowed : call.settings().security.allowed_directories) {
+    const std::string real =
+        os::real_path(os::absolute(allowed, "/", call.context.home.user)).value_or(allowed);
+    if (os::is_within(folder, real) && (outermost.empty() || real.size() < outermost.size()))
+      outermost = real;
+  }
+  return outermost;
+}
+
+}  // namespace
+
+void Programs::make_toolchain_folders(const Call& call) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(prepared_, call.snapshot().paths) == call.snapshot().paths) return;
+  for (const ToolchainFolder& folder : toolchain_folders()) {
+    if (folder.program.empty() ||
+        !os::find_program(folder.program, call.snapshot().program_environment.at("PATH")).empty()) {
+      std::ignore = os::make_folders(os::join(call.context.home.user, folder.path));
+    }
+  }
+}
+
+Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Call& call,
+                                                                        os::Program& program) {
+  const std::lock_guard lock(mutex_);
+  if (!proxy_) proxy_ = std::make_unique<net::Proxy>();
+  proxy_->allow(call.settings().security.allowed_hosts);
+  auto& network = networks_[workspace_of(call, program.folder)];
+  if (!network) {
+    os::PrivateNetwork made = TRY(os::make_private_network());
+    proxy_->serve(std::move(made.proxy_listener));
+    network = std::make_shared<os::PrivateNetwork>(std::move(made));
+  }
+  std::vector<std::string> granted;
+  for (const Grant& grant : call.grants) {
+    if (grant.kind == Grant::Kind::host) granted.push_back(grant.subject);
+  }
+  const std::string login = granted.empty() ? "" : fmt::format("grant:{}@", proxy_->pass_for(granted));
+  for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {
+    program.environment[name] = fmt::format("http://{}127.0.0.1:{}", login, os::proxy_port);
+  }
+  program.environment["no_proxy"] = program.environment["NO_PROXY"] = "localhost,127.0.0.1,::1";
+  program.environment["NODE_USE_ENV_PROXY"] = "1";
+  return network;
+}
+
+Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files) {
+  program.environment.insert(call.snapshot().program_environment.begin(),
+                             call.snapshot().program_environment.end());
+  program.environment["HOME"] = call.context.home.user;
+  os::Enclosure enclosure;
+  if (call.settings().security.sandbox == Switch::on) {
+    make_toolchain_folders(call);
+    enclosure.rules = call.paths();
+  }
+  if (enclosure.rules && call.settings().security.mode == Mode::strict && !call.context.workspace) {
+    auto network = network_for(call, program);
+    if (!network) return no_sandbox(network.error());
+    enclosure.network = std::move(*network);
+  }
+  auto keeper = launcher_.launch(program, enclosure, files);
+  if (!keeper) return no_sandbox(keeper.error());
+  return keeper;
+}
+
+}  // namespace deskhand

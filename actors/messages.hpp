@@ -1,0 +1,122 @@
+#pragma once
+
+#include "actors/request.hpp"
+#include "base/async/reply.hpp"
+#include "base/mcp/tool_result.hpp"
+#include "base/os/job/program.hpp"
+#include "base/os/job/spool.hpp"
+#include "base/time.hpp"
+#include "config/grant.hpp"
+#include "storage/change.hpp"
+#include "storage/records.hpp"
+
+/// What actors say to each other; interfaces.hpp lists who takes what. Tools need no CAF to send these.
+namespace deskhand {
+
+struct Wake {};
+struct Dismiss {};
+
+struct Submit {
+  std::shared_ptr<const Request> request;
+  Reply<mcp::ToolResult> reply;
+};
+
+struct RunCall {
+  std::shared_ptr<const Request> request;
+  std::vector<Grant> grants;
+  Instant deadline;
+  Reply<mcp::ToolResult> reply;
+};
+
+struct CallEnded {
+  uint64_t number;
+};
+
+struct AddGrant {
+  std::string conversation;
+  Grant grant;
+};
+
+/// How far a write must have got before it is answered.
+enum class Sync : uint8_t {
+  /// It survives the death of the gateway.
+  logged,
+  /// It survives a power cut.
+  disk,
+  /// Readers of the database see it, and all before it.
+  readable,
+};
+
+struct Write {
+  storage::Changes changes;
+  Sync sync = Sync::logged;
+  Reply<> reply;
+};
+
+struct Flushed {
+  Result<> outcome;
+};
+
+struct AdoptJob {
+  storage::JobRecord record;
+  std::shared_ptr<const os::Spool> spool;
+  std::shared_ptr<const os::Fd> keeper;
+  /// An unlisted job is a step of some tool: it has no files, and does not queue.
+  bool is_listed = true;
+  Reply<> reply;
+};
+
+/// Answered when the job has ended, if not before.
+struct AwaitJob {
+  std::string id;
+  Instant until;
+  uint64_t output_past = UINT64_MAX;
+  bool or_program_exit = false;
+  Reply<> reply;
+};
+
+struct OrderJob {
+  std::string id;
+  os::Order order;
+  std::string argument;
+  Reply<> reply;
+};
+
+struct ListJobs {
+  /// Empty for all, newest first.
+  std::string id;
+  Reply<std::vector<storage::JobRecord>> reply;
+};
+
+struct KeeperSpoke {
+  bool is_gone = false;
+};
+
+struct JobEnded {
+  std::string id;
+  uint64_t kept_bytes = 0;
+};
+
+/// Answered with the request as it then stands: `spent` means that this call may run.
+struct SeekApproval {
+  storage::ApprovalRecord draft;
+  /// The call may run anyway, so this only uses up an approval that was given for it.
+  bool only_spend = false;
+  Instant until;
+  std::stop_token stop;
+  Reply<storage::ApprovalRecord> reply;
+};
+
+struct DecideApproval {
+  std::string id;
+  bool approve = false;
+  bool for_conversation = false;
+  std::string denial;
+  Reply<storage::ApprovalRecord> reply;
+};
+
+struct ApprovalClosed {
+  std::string fingerprint;
+};
+
+}  // namespace deskhand

@@ -1,0 +1,38 @@
+#include "actors/post.hpp"
+
+#include "actors/actor.hpp"
+
+namespace deskhand {
+namespace {
+
+template <class Handle, class Message>
+constexpr bool takes = caf::detail::tl_contains<typename Handle::signatures, caf::reacts_to<Message>>::value;
+
+}  // namespace
+
+template <class Message>
+void Post::send(Message message) const {
+  if constexpr (takes<StoreActor, Message>) {
+    send_to<StoreActor>(system_, names::store, std::move(message));
+  } else if constexpr (takes<JobTableActor, Message>) {
+    send_to<JobTableActor>(system_, names::job_table, std::move(message));
+  } else if constexpr (takes<ApprovalDeskActor, Message>) {
+    send_to<ApprovalDeskActor>(system_, names::approval_desk, std::move(message));
+  } else {
+    send_to<SupervisorActor>(system_, names::supervisor, std::move(message));
+  }
+}
+
+template void Post::send(AddGrant) const;
+template void Post::send(AdoptJob) const;
+template void Post::send(ApprovalClosed) const;
+template void Post::send(AwaitJob) const;
+template void Post::send(DecideApproval) const;
+template void Post::send(JobEnded) const;
+template void Post::send(ListJobs) const;
+template void Post::send(OrderJob) const;
+template void Post::send(SeekApproval) const;
+template void Post::send(Submit) const;
+template void Post::send(Write) const;
+
+}  // namespace deskhand

@@ -1,0 +1,60 @@
+#include "actors/road/call.hpp"
+
+namespace deskhand {
+
+Call::Call(Context& gateway, RunCall order, std::shared_ptr<Workers> workers)
+    : context(gateway),
+      request(std::move(order.request)),
+      grants(std::move(order.grants)),
+      deadline(order.deadline),
+      workers_(std::move(workers)) {}
+
+void Call::refresh() {
+  snapshot_ = context.policy->refreshed();
+  std::vector<os::PathRule> granted;
+  for (const auto& [kind, subject] : grants) {
+    if (kind == Grant::Kind::read_path)
+      granted.push_back({subject, os::Access::read_only, "granted for reading only"});
+    if (kind == Grant::Kind::write_path) granted.push_back({subject, os::Access::writable, ""});
+  }
+  paths_ = granted.empty() ? snapshot_->paths
+                           : std::make_shared<os::PathRules>(snapshot_->paths->with(std::move(granted)));
+}
+
+std::string Call::default_folder() const {
+  if (paths().rule_for(base_folder()).access == os::Access::writable) return base_folder();
+  for (const std::string& allowed : settings().security.allowed_directories) {
+    const std::string folder = os::real_path(os::absolute(allowed, "/", context.home.user)).value_or("");
+    if (os::inspect(folder)) return folder;
+  }
+  return base_folder();
+}
+
+Answer<Turns::Turn> Call::take_turn(std::string key) {
+  return await<Turns::Turn>(
+      [this, key = std::move(key)](Reply<Turns::Turn> reply) { context.turns.take(key, std::move(reply)); });
+}
+
+std::shared_ptr<void> Call::on_interruption(const std::function<void(const Error&)>& interrupt) const {
+  using Hook = std::stop_callback<std::function<void()>>;
+  struct Hooks {
+    Hooks(const std::stop_token& cancel, const std::stop_token& close,
+          const std::function<void(const Error&)>& tell)
+        : cancelled(cancel, [tell] { tell(fail(codes::cancelled, "The call was cancelled.").error()); }),
+          closed(close, [tell] {
+            tell(fail(codes::busy, "The gateway is shutting down. Try again shortly.").error());
+          }) {}
+    Hook cancelled;
+    Hook closed;
+  };
+  return std::make_shared<Hooks>(request->stop.get_token(), context.closing.get_token(), interrupt);
+}
+
+std::string redacted_json(Call& call, const std::function<void(json::Writer&)>& write) {
+  const auto redactor = call.redactor();
+  json::Writer out(call.request->caller.is_owner ? json::Writer::Filter() : redactor->filter());
+  write(out);
+  return out.take();
+}
+
+}  // namespace deskhand

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "actors/context.hpp"
+#include "actors/road/arguments.hpp"
+
+namespace deskhand {
+
+/// One call as its tool sees it. Used by one thread at a time, except for the const members.
+class Call {
+ public:
+  Call(Context& gateway, RunCall order, std::shared_ptr<Workers> workers);
+
+  Context& context;
+  const std::shared_ptr<const Request> request;
+  const std::vector<Grant> grants;
+  /// When a tool should answer with what it has; a little before the session would answer for it.
+  const Instant deadline;
+
+  /// Takes the settings and rules as they are now, and keeps them until called again.
+  void refresh();
+
+  const Snapshot& snapshot() const { return *snapshot_; }
+  const Settings& settings() const { return snapshot_->settings; }
+  const os::PathRules& paths() const { return *paths_; }
+  /// It may know more secrets each time.
+  std::shared_ptr<const Redactor> redactor() const { return context.policy->latest()->redactor; }
+
+  /// Where relative paths start, and where programs run unless told otherwise.
+  const std::string& base_folder() const {
+    return context.workspace ? context.workspace->root : context.home.user;
+  }
+  std::string default_folder() const;
+
+  bool is_cancelled() const { return request->stop.stop_requested(); }
+  bool should_stop() const {
+    return is_cancelled() || context.closing.stop_requested() || Clock::now() >= deadline;
+  }
+  /// `wait_ms` from now, or the deadline if that is sooner.
+  Instant after(int64_t wait_ms) const { return std::min(deadline, Clock::now() + Millis(wait_ms)); }
+
+  /// Awaits a Reply that `begin` hands to someone, and goes on on the family's workers.
+  template <class Value>
+  Answer<Value> await(typename Answer<Value>::Ask begin) {
+    return {std::move(begin), workers_.get()};
+  }
+
+  /// Sends a message and awaits its reply.
+  template <class Message>
+  auto ask(Message message) {
+    using Value = typename decltype(message.reply)::Value;
+    auto send = [this, message = std::move(message)](Reply<Value> reply) mutable {
+      message.reply = std::move(reply);
+      context.post.send(std::move(message));
+    };
+    return await<Value>(std::move(send));
+  }
+
+  /// Like `ask`, but fails at once when the call is cancelled or the gateway closes.
+  template <class Message>
+  auto wait(Message message) {
+    using Value = typename decltype(message.reply)::Value;
+    auto send = [this, message = std::move(message)](Reply<Value> reply) mutable {
+      const Post post = context.post;  // the call may be over before this returns
+      auto hooks = on_interruption([reply](const Error& why) { reply(std::unexpected(why)); });
+      message.reply = Reply<Value>([reply, hooks](Result<Value> result) { reply(std::move(result)); });
+      post.send(std::move(message));
+    };
+    return await<Value>(std::move(send));
+  }
+
+  Answer<Turns::Turn> take_turn(std::string key);
+
+  /// What the owner saw and approved, if this call needed that.
+  std::string approved_summary;
+
+  /// Things that the caller should know, added to whatever the tool returns.
+  std::vector<std::string> notes;
+
+ private:
+  /// `interrupt` may be called until the returned object goes.
+  std::shared_ptr<void> on_interruption(const std::function<void(const Error&)>& interrupt) const;
+
+  std::shared_ptr<Workers> workers_;
+  Policy::Current snapshot_;
+  std::shared_ptr<const os::PathRules> paths_;
+};
+
+}  // namespace deskhand

@@ -1,0 +1,73 @@
+#include "actors/road/catalog.hpp"
+
+#include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
+
+namespace deskhand {
+
+Catalog::Catalog(std::vector<Family> families) : families_(std::move(families)) {
+  for (size_t family = 0; family < families_.size(); ++family) {
+    for (const Tool& tool : families_[family].tools) tools_[tool.info.name] = {&tool, family};
+    for (const Tool& tool : families_[family].owner_operations)
+      owner_operations_[tool.info.name] = {&tool, family};
+  }
+}
+
+std::optional<Catalog::Entry> Catalog::find(std::string_view name, bool is_owner) const {
+  const auto& entries = is_owner ? owner_operations_ : tools_;
+  const auto found = entries.find(name);
+  return found == entries.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Catalog::is_listed(Entry entry, const Settings& settings) const {
+  const auto feature = settings.tools.features.find(std::string(families_[entry.family].name));
+  return feature == settings.tools.features.end() ? entry.tool->info.profile <= settings.tools.profile
+                                                  : feature->second;
+}
+
+Result<const Tool*> Catalog::callable(std::string_view name, bool is_owner, const Settings& settings) const {
+  const auto entry = find(name, is_owner);
+  if (entry && (is_owner || is_listed(*entry, settings))) return entry->tool;
+  if (entry) {
+    return fail(codes::unknown_tool,
+                "The tool \"{}\" is turned off by tools.profile or tools.features.{}. Only the owner can "
+                "change that.",
+                name, families_[entry->family].name);
+  }
+  std::vector<std::string_view> names;
+  for (const Tool* tool : listed(settings)) names.push_back(tool->info.name);
+  return fail(codes::unknown_tool, "Unknown tool \"{}\".{}", text::abridge(name, 128),
+              text::did_you_mean(name, names));
+}
+
+std::vector<const Tool*> Catalog::listed(const Settings& settings) const {
+  std::vector<const Tool*> tools;
+  for (size_t family = 0; family < families_.size(); ++family) {
+    for (const Tool& tool : families_[family].tools) {
+      if (is_listed({&tool, family}, settings)) tools.push_back(&tool);
+    }
+  }
+  return tools;
+}
+
+std::string Catalog::listing(const Settings& settings) const {
+  json::Writer out;
+  out.begin_array();
+  for (const Tool* tool : listed(settings)) {
+    const Risk risk = tool->info.risk;
+    out.begin_object().key("name").string(tool->info.name).key("description").string(tool->info.description);
+    out.key("inputSchema").raw(input_schema(*tool)).key("annotations").begin_object();
+    out.key("readOnlyHint").boolean(risk == Risk::read).key("destructiveHint").boolean(risk >= Risk::change);
+    out.key("idempotentHint").boolean(risk == Risk::read).key("openWorldHint").boolean(risk >= Risk::execute);
+    out.end_object().end_object();
+  }
+  return out.end_array().take();
+}
+
+std::string input_schema(const Tool& tool) {
+  json::Writer out;
+  tool.prepare()->fields().schema(out.begin_object());
+  return out.end_object().take();
+}
+
+}  // namespace deskhand

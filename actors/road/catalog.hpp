@@ -1,0 +1,43 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "actors/road/tool.hpp"
+
+namespace deskhand {
+
+/// Every tool and owner operation of one gateway. Immutable.
+class Catalog {
+ public:
+  struct Entry {
+    const Tool* tool;
+    size_t family;
+  };
+
+  explicit Catalog(std::vector<Family> families);
+  Catalog(Catalog&&) = default;
+
+  const std::vector<Family>& families() const { return families_; }
+
+  /// Whatever the settings.
+  std::optional<Entry> find(std::string_view name, bool is_owner) const;
+
+  /// Fails, with what would help, unless this caller may call it under these settings.
+  Result<const Tool*> callable(std::string_view name, bool is_owner, const Settings& settings) const;
+
+  std::vector<const Tool*> listed(const Settings& settings) const;
+
+  /// The array for `tools/list`.
+  std::string listing(const Settings& settings) const;
+
+ private:
+  bool is_listed(Entry entry, const Settings& settings) const;
+
+  std::vector<Family> families_;
+  std::unordered_map<std::string_view, Entry> tools_;
+  std::unordered_map<std::string_view, Entry> owner_operations_;
+};
+
+std::string input_schema(const Tool& tool);
+
+}  // namespace deskhand

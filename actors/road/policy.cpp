@@ -1,0 +1,178 @@
+#include "actors/road/policy.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "base/crypto.hpp"
+#include "base/os/saving.hpp"
+#include "base/text/encoding.hpp"
+#include "base/text/strings.hpp"
+#include "config/program_environment.hpp"
+#include "config/protected_paths.hpp"
+#include "storage/records.hpp"
+
+namespace deskhand {
+namespace {
+
+constexpr std::string_view usual_dotenv_names =
+    ".env .env.local .env.dev .env.development .env.development.local .env.prod .env.production "
+    ".env.production.local .env.staging .env.test .dev.vars";
+constexpr size_t max_dotenv_bytes = 1 << 18;
+constexpr size_t max_secrets_per_dotenv = 200;
+
+Result<std::string> as_text(std::string bytes) {
+  const text::Encoding encoding = text::marked_encoding(bytes);
+  return text::decode(std::move(bytes), encoding);
+}
+
+std::unexpected<Error> damaged(const Home& home, const Error& cause) {
+  return fail(codes::invalid, "{}: {} Fix that file; it was left as it is.", home.config(), cause.message);
+}
+
+}  // namespace
+
+Result<json::Document> read_config(const Home& home) {
+  if (!os::inspect(home.config())) return json::Document::parse("{}");
+  auto text = as_text(TRY(os::read_trusted(home.config())));
+  if (!text) return damaged(home, text.error());
+  auto document = json::Document::parse(std::move(*text));
+  if (!document) return damaged(home, document.error());
+  return document;
+}
+
+Result<Settings> load_settings(const Home& home) {
+  const json::Document document = TRY(read_config(home));
+  auto settings = read_settings(document.root());
+  if (!settings) return damaged(home, settings.error());
+  return settings;
+}
+
+Result<std::string> load_key(const std::string& path) {
+  if (!os::inspect(path)) TRY(os::save_private(path, crypto::random_hex(crypto::key_bytes) + "\n"));
+  std::string key(text::trim(TRY(os::read_trusted(path))));
+  if (key.size() < crypto::key_bytes)
+    return fail(codes::invalid, "{} is damaged. Restore it, or remove it to get a new one.", path);
+  return key;
+}
+
+Policy::Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database,
+               std::string vault_key)
+    : home_(std::move(home)),
+      workspace_(std::move(workspace)),
+      database_(database),
+      vault_key_(std::move(vault_key)) {}
+
+Result<std::unique_ptr<Policy>> Policy::open(const Home& home, const std::optional<Workspace>& workspace,
+                                             const Settings& settings, const storage::Database& database,
+                                             std::string vault_key) {
+  std::unique_ptr<Policy> policy(new Policy(home, workspace, database, std::move(vault_key)));
+  Snapshot first;
+  policy->apply(first, settings);
+  policy->latest_ = std::make_shared<const Snapshot>(std::move(first));
+  TRY(policy->reload_secrets());
+  return policy;
+}
+
+Policy::Current Policy::latest() const {
+  return latest_.load();
+}
+
+void Policy::apply(Snapshot& next, const Settings& settings) const {
+  next.settings = workspace_ ? workspace_->settings(settings) : settings;
+  next.program_environment = program_environment(next.settings, os::own_environment());
+  next.paths = std::make_shared<os::PathRules>(
+      path_policy(next.settings, home_, os::own_environment(), os::own_program()));
+}
+
+Policy::Current Policy::refreshed() {
+  const std::lock_guard lock(updating_);
+  Current now = latest();
+  const bool config_changed = !config_witness_ || config_witness_->changed();
+  if (!config_changed && !now->paths->is_stale()) return now;
+  Snapshot next = *now;
+  Settings settings = now->settings;
+  if (config_changed) {
+    config_witness_.emplace().add(home_.config());
+    // An editor may move the file away for a moment, and that must not loosen anything.
+    auto loaded = os::inspect(home_.config()) ? load_settings(home_) : settings;
+    next.config_problem = loaded ? "" : loaded.error().message;
+    if (!loaded && next.config_problem != now->config_problem) spdlog::error("{}", next.config_problem);
+    if (loaded) settings = std::move(*loaded);
+  }
+  apply(next, settings);
+  now = std::make_shared<const Snapshot>(std::move(next));
+  latest_ = now;
+  return now;
+}
+
+Result<> Policy::reload_secrets() {
+  const std::lock_guard lock(updating_);
+  Snapshot next = *latest();
+  next.token = TRY(load_key(home_.token()));
+  next.dashboard_token = TRY(load_key(home_.dashboard_token()));
+  next.vault.clear();
+  std::vector<text::Secret> secrets = {{"gateway-token", next.token},
+                                       {"gateway-token", next.dashboard_token}};
+  for (storage::VaultRecord& record : TRY(database_.all<storage::VaultRecord>(storage::Table::vault))) {
+    const auto value =
+        crypto::unseal(crypto::from_base64(record.sealed).value_or(""), record.name, vault_key_);
+    if (!value)
+      return fail(codes::io, "{} does not open the vault. Restore the key that sealed it.", home_.key());
+    secrets.push_back({record.name, *value});
+    next.vault[record.name] = {*value, std::move(record.released_to)};
+  }
+  own_secrets_ = std::move(secrets);
+  next.owners_redactor = std::make_shared<Redactor>(own_secrets_);
+  publish(std::move(next));
+  return {};
+}
+
+void Policy::publish(Snapshot next) {
+  std::vector<text::Secret> secrets = own_secrets_;
+  for (const auto& [path, found] : dotenv_files_) secrets.insert(secrets.end(), found.begin(), found.end());
+  next.redactor =
+      secrets.size() == own_secrets_.size() ? next.owners_redactor : std::make_shared<Redactor>(secrets);
+  latest_ = std::make_shared<const Snapshot>(std::move(next));
+}
+
+void Policy::learn_dotenv(const std::string& path) {
+  const std::lock_guard lock(updating_);
+  const bool is_folder = os::inspect(path).value_or(os::FileInfo{}).kind == os::Kind::directory;
+  std::string_view name = is_folder ? "" : os::name_in(path);
+  for (std::string folder(is_folder ? path : os::parent_of(path)); folder != "/";
+       folder.resize(os::parent_of(folder).size())) {
+    learn_folder(folder, std::exchange(name, ""));
+    if (folder == home_.user) break;
+  }
+}
+
+void Policy::learn_folder(const std::string& folder, std::string_view name) {
+  DotenvFolder* known = dotenv_folders_.find(folder);
+  const bool is_new = known == nullptr;
+  if (is_new) known = &dotenv_folders_.put(folder, {});
+  const bool has_new_name = is_dotenv_name(name) && known->other_names.emplace(name).second;
+  if (!is_new && !has_new_name && !known->witnesses.changed()) return;
+  known->witnesses = {};
+  known->witnesses.add(folder);
+  std::vector<std::string_view> names = text::split(usual_dotenv_names, ' ');
+  names.insert(names.end(), known->other_names.begin(), known->other_names.end());
+  bool has_news = false;
+  for (const std::string_view candidate : names) {
+    const std::string path = os::join(folder, candidate);
+    if (!os::inspect(path)) continue;
+    known->witnesses.add(path);
+    const std::string real = os::real_path(path).value_or(path);
+    const auto file = os::open_file(real);
+    // Through a planted link, redaction would confirm guesses at a hidden file.
+    if (!file || (real != path && latest()->paths->rule_for(real).access < os::Access::read_only)) continue;
+    auto found =
+        dotenv_secrets(as_text(os::read_at(file->fd.get(), 0, max_dotenv_bytes).value_or("")).value_or(""));
+    found.resize(std::min(found.size(), max_secrets_per_dotenv));
+    const auto* before = dotenv_files_.find(path);
+    if (found.empty() || (before != nullptr && *before == found)) continue;
+    dotenv_files_.put(path, std::move(found));
+    has_news = true;
+  }
+  if (has_news) publish(*latest());
+}
+
+}  // namespace deskhand

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <mutex>
+
+#include "base/lru_map.hpp"
+#include "config/home.hpp"
+#include "config/redactor.hpp"
+#include "config/workspace.hpp"
+#include "storage/database.hpp"
+
+namespace deskhand {
+
+struct VaultEntry {
+  std::string value;
+  std::vector<std::string> released_to;
+};
+
+/// The settings and secrets at one moment, and what follows from them. A call keeps one throughout.
+struct Snapshot {
+  Settings settings;
+  /// Why config.json is not in force; the last good settings then are.
+  std::string config_problem;
+  std::shared_ptr<const os::PathRules> paths;
+  os::Environment program_environment;
+  std::string token;
+  std::string dashboard_token;
+  std::map<std::string, VaultEntry> vault;
+  std::shared_ptr<const Redactor> redactor;
+  /// Without the values of .env files, which a caller could plant to hide text from the owner.
+  std::shared_ptr<const Redactor> owners_redactor;
+};
+
+/// config.json as it is on disk; an empty object if there is none.
+Result<json::Document> read_config(const Home& home);
+Result<Settings> load_settings(const Home& home);
+
+/// A secret kept in a file as hex, which is made on first use.
+Result<std::string> load_key(const std::string& path);
+
+/// Publishes snapshots. Safe on any thread.
+class Policy {
+ public:
+  using Current = std::shared_ptr<const Snapshot>;
+
+  /// `settings` are those of config.json, and hold until it is read again.
+  static Result<std::unique_ptr<Policy>> open(const Home& home, const std::optional<Workspace>& workspace,
+                                              const Settings& settings, const storage::Database& database,
+                                              std::string vault_key);
+
+  Current latest() const;
+
+  /// First catches up with config.json and the links that the path rules depend on.
+  Current refreshed();
+
+  /// After a token or the vault has changed.
+  Result<> reload_secrets();
+
+  /// From now on, redacts the secrets in the .env files at or above this real path.
+  void learn_dotenv(const std::string& path);
+
+  const std::string& vault_key() const { return vault_key_; }
+
+ private:
+  struct DotenvFolder {
+    os::Witnesses witnesses;
+    std::set<std::string> other_names;
+  };
+
+  Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database,
+         std::string vault_key);
+  void apply(Snapshot& next, const Settings& settings) const;
+  void publish(Snapshot next);
+  void learn_folder(const std::string& folder, std::string_view name);
+
+  Home home_;
+  std::optional<Workspace> workspace_;
+  const storage::Database& database_;
+  std::string vault_key_;
+  std::atomic<Current> latest_;
+
+  std::mutex updating_;
+  std::optional<os::Witnesses> config_witness_;
+  std::vector<text::Secret> own_secrets_;
+  LruMap<DotenvFolder> dotenv_folders_{4096};
+  LruMap<std::vector<text::Secret>> dotenv_files_{128};
+};
+
+}  // namespace deskhand

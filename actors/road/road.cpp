@@ -1,0 +1,216 @@
+#include "actors/road/road.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "actors/road/consent.hpp"
+#include "base/crypto.hpp"
+#include "base/text/utf8.hpp"
+
+namespace deskhand {
+namespace {
+
+using storage::Decision;
+using storage::Outcome;
+using storage::Table;
+
+constexpr size_t max_recorded_text = 1 << 14;
+constexpr size_t max_recorded_input = 1 << 16;
+constexpr size_t max_error_bytes = 1 << 13;
+
+class Journey {
+ public:
+  explicit Journey(Call& call) : call_(call), request_(*call.request) {
+    entry_.time = iso_time(epoch_ms());
+    entry_.caller = request_.caller.way;
+    entry_.conversation = request_.caller.conversation();
+  }
+
+  Task<mcp::ToolResult> travel() {
+    Result<Output> attempted = co_await attempt();
+    if (!started_key_.empty()) learn_secrets();
+    const Output output = finish(attempted);
+    mcp::ToolResult result{.is_error = !attempted};
+    if (!request_.caller.is_owner)
+      result.content =
+          mcp::content_of(output.text ? *output.text : output.data, output.image ? &*output.image : nullptr);
+    (output.text ? result.meta : result.structured) = output.data;
+
+    if (!request_.caller.is_owner || !started_key_.empty()) {
+      Write record = end_record(attempted, output);
+      // Little is left to do, so it is not worth going back to a worker.
+      const auto send = [&](Reply<> reply) {
+        record.reply = std::move(reply);
+        call_.context.post.send(std::move(record));
+      };
+      const Result<> recorded = co_await Answer<void>(send, nullptr);
+      if (!recorded) spdlog::error("cannot record a call: {}", recorded.error().message);
+      // A call that changed something is on record already, and its caller must learn what it did.
+      if (!recorded && started_key_.empty() && attempted) co_return mcp::error_result(recorded.error());
+    }
+    if (tool_ == nullptr) co_return std::unexpected(attempted.error());
+    co_return result;
+  }
+
+ private:
+  Task<Output> attempt() {
+    call_.refresh();
+    entry_.decision = Decision::refused;
+    tool_ = CO_TRY(call_.context.catalog.callable(request_.tool, request_.caller.is_owner, call_.settings()));
+    entry_.risk = std::to_underlying(tool_->info.risk);
+    entry_.decision = Decision::not_required;
+    invocation_ = tool_->prepare();
+    const json::Fields arguments = invocation_->fields();
+    static const json::Document no_arguments = *json::Document::parse("{}");
+    CO_TRY(arguments.read(request_.arguments.exists() && !request_.arguments.is_null()
+                              ? request_.arguments
+                              : no_arguments.root()));
+
+    if (invocation_->idempotency_key) {
+      if (auto first = CO_TRY(co_await replay(*invocation_->idempotency_key))) co_return std::move(*first);
+    }
+    clearance_ = CO_TRY(pass_guards(call_, tool_->info, arguments));
+    entry_.risk = std::to_underlying(clearance_.risk);
+    learn_secrets();
+    if (auto pending = CO_TRY(co_await seek_consent(call_, tool_->info, *invocation_, clearance_, entry_)))
+      co_return std::move(*pending);
+
+    if (tool_->info.risk != Risk::read) CO_TRY(co_await record_start());
+    std::vector<Turns::Turn> turns;
+    for (const std::string& key : clearance_.turns) turns.push_back(CO_TRY(co_await call_.take_turn(key)));
+    if (call_.is_cancelled()) co_return fail(codes::cancelled, "The call was cancelled before it ran.");
+    co_return co_await invocation_->run(call_);
+  }
+
+  /// The first result under this key, if there was a call with it.
+  Task<std::optional<Output>> replay(std::string key) {
+    const std::string& secret = call_.context.policy->vault_key();
+    replay_key_ = crypto::digest({request_.caller.credential, key}, secret);
+    replay_turn_ = CO_TRY(co_await call_.take_turn(replay_key_));
+    replay_ = {crypto::hex(crypto::digest({request_.tool, canonical_arguments(*invocation_)}, secret)),
+               epoch_ms()};
+    auto first = CO_TRY(call_.context.database().find<storage::ReplayRecord>(Table::replays, replay_key_));
+    if (!first) co_return std::nullopt;
+    if (first->fingerprint != replay_.fingerprint) {
+      co_return fail(codes::conflict,
+                     "This idempotencyKey was used for a call with other arguments. Use a new key.");
+    }
+    if (first->data.empty()) {
+      co_return fail(
+          codes::conflict,
+          "The first call with this idempotencyKey was interrupted, and is not run again. Check what it did "
+          "(shell_list shows commands), then use a new key.");
+    }
+    entry_.decision = Decision::replayed;
+    co_return Output{std::move(first->text), std::move(first->data)};
+  }
+
+  void learn_secrets() {
+    for (const std::string& path : clearance_.paths) call_.context.policy->learn_dotenv(path);
+  }
+
+  std::string entry_text() {
+    const auto redactor = call_.redactor();
+    const auto redact_and_cut = [&](std::string_view value) -> std::optional<std::string> {
+      if (value.size() <= max_recorded_text) return redactor->filter()(value);
+      const size_t kept = text::head(value, max_recorded_text).size();
+      return fmt::format("{}[... {} more bytes]", redactor->apply(value, 0, kept), value.size() - kept);
+    };
+    const bool is_shown = request_.arguments.exists() && (tool_ == nullptr || !tool_->info.is_confidential);
+    std::string input = is_shown ? json::Writer(redact_and_cut).value(request_.arguments).take() : "{}";
+    if (input.size() > max_recorded_input)
+      input = fmt::format(R"({{"cut":{}}})", json::quote(text::abridge(input, max_recorded_input)));
+    entry_.input = {std::move(input)};
+    entry_.tool = tool_ == nullptr ? text::abridge(redactor->apply(request_.tool), 128) : request_.tool;
+    return json::to_text(entry_);
+  }
+
+  Task<> record_start() {
+    std::string key = entry_.time + crypto::random_hex(8);
+    Write record{{{Table::started, key, entry_text()}}, Sync::disk};
+    if (replay_turn_.use_count() > 0)
+      record.changes.push_back({Table::replays, replay_key_, json::to_text(replay_)});
+    const Result<> recorded = co_await call_.ask(std::move(record));
+    // Even a failed write may reach the journal, where the end record must cancel it.
+    started_key_ = std::move(key);
+    // The owner must be able to stop the job that is filling the disk.
+    if (recorded || request_.caller.is_owner) co_return {};
+    co_return fail(recorded.error().code, "Nothing ran, because the call could not be recorded. {}",
+                   recorded.error().message);
+  }
+
+  /// What the caller gets, redacted.
+  Output finish(Result<Output>& attempted) {
+    const auto redactor = call_.redactor();
+    if (!attempted) {
+      Error& error = attempted.error();
+      error.message = text::abridge(redactor->apply(std::move(error.message)), max_error_bytes);
+      return {.data = mcp::error_json(error)};
+    }
+    Output output = std::move(*attempted);
+    const std::string notes = fmt::to_string(fmt::join(call_.notes, " "));
+    if (output.text) {
+      if (!notes.empty())
+        output.text->append(output.text->ends_with('\n') ? "[" : "\n[").append(notes).append("]");
+      output.text = redactor->apply(std::move(*output.text));
+    } else if (!notes.empty()) {
+      output.data.insert(output.data.size() - 1, (output.data == "{}" ? R"("note":)" : R"(,"note":)") +
+                                                     json::quote(redactor->apply(notes)));
+    }
+    return output;
+  }
+
+  Outcome outcome_of(const Result<Output>& attempted) {
+    if (!attempted) {
+      const std::string& code = attempted.error().code;
+      entry_.error_code = code;
+      if (entry_.decision != Decision::denied && (code.ends_with("_DENIED") || code == codes::no_sandbox))
+        entry_.decision = Decision::refused;
+    }
+    if (entry_.decision == Decision::refused || entry_.decision == Decision::denied ||
+        entry_.decision == Decision::pending) {
+      return Outcome::refused;
+    }
+    if (call_.is_cancelled()) return Outcome::cancelled;
+    return attempted ? Outcome::succeeded : Outcome::failed;
+  }
+
+  Write end_record(const Result<Output>& attempted, const Output& output) {
+    entry_.outcome = outcome_of(attempted);
+    entry_.duration_ms = std::chrono::duration_cast<Millis>(Clock::now() - began_).count();
+    if (!request_.caller.is_owner || !attempted)
+      entry_.output = text::abridge(output.text ? *output.text : output.data, max_recorded_text);
+    Write record;
+    record.changes.push_back({Table::audit, {}, entry_text()});
+    if (started_key_.empty()) return record;
+    record.changes.push_back({Table::started, started_key_, std::nullopt});
+    if (replay_turn_.use_count() == 0) return record;
+    replay_.text = output.text;
+    replay_.data = output.data;
+    // A call that failed may be tried again under the same key.
+    record.changes.push_back(
+        {Table::replays, replay_key_, attempted ? std::optional(json::to_text(replay_)) : std::nullopt});
+    record.sync = Sync::readable;
+    return record;
+  }
+
+  Call& call_;
+  const Request& request_;
+  const Instant began_ = Clock::now();
+  const Tool* tool_ = nullptr;
+  std::unique_ptr<Invocation> invocation_;
+  Clearance clearance_;
+  storage::AuditEntry entry_;
+  std::string started_key_;
+  std::string replay_key_;
+  Turns::Turn replay_turn_;
+  storage::ReplayRecord replay_;
+};
+
+}  // namespace
+
+Task<mcp::ToolResult> travel(std::unique_ptr<Call> call) {
+  Journey journey(*call);
+  co_return co_await journey.travel();
+}
+
+}  // namespace deskhand

@@ -1,0 +1,184 @@
+#include "tools/files/replace.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <unordered_map>
+
+#include "base/text/secrets.hpp"
+#include "base/text/strings.hpp"
+
+namespace deskhand::tools {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t max_result_bytes = 1 << 30;
+
+std::string with_lf(std::string_view text) {
+  return text::replace_all(text, "\r\n", "\n");
+}
+
+size_t line_at(std::string_view text, size_t offset) {
+  return text::count_newlines(text.substr(0, offset)) + 1;
+}
+
+/// From 0 to 1: the share of letter pairs that two lines have in common.
+class Likeness {
+ public:
+  explicit Likeness(std::string_view wanted) : size_(wanted.size()) {
+    for (size_t i = 1; i < wanted.size(); ++i) pairs_.set(pair_at(wanted, i));
+  }
+
+  double of(std::string_view line) const {
+    size_t shared = 0;
+    for (size_t i = 1; i < line.size(); ++i) shared += pairs_[pair_at(line, i)] ? 1 : 0;
+    return 2.0 * static_cast<double>(std::min(shared, size_)) / static_cast<double>(line.size() + size_ + 1);
+  }
+
+ private:
+  static size_t pair_at(std::string_view text, size_t i) {
+    return (static_cast<size_t>(static_cast<unsigned char>(text[i - 1])) << 8) |
+           static_cast<unsigned char>(text[i]);
+  }
+  std::bitset<1 << 16> pairs_;
+  size_t size_;
+};
+
+/// Each line votes for the start that would put it where `wanted` has it.
+std::string closest_passage(std::string_view text, std::string_view wanted) {
+  constexpr size_t most_lines = 12;
+  constexpr size_t most_line_bytes = 1000;
+  const auto lines = text::split(text, '\n');
+  const auto wanted_lines = text::split(wanted, '\n');
+  const auto longest = std::ranges::max_element(
+      wanted_lines, {}, [](std::string_view line) { return text::trim(line).size(); });
+  const Likeness likeness(text::trim(*longest));
+  std::unordered_map<std::string_view, size_t> places;
+  for (size_t i = 0; i < wanted_lines.size(); ++i) places.emplace(text::trim(wanted_lines[i]), i);
+  std::vector<double> votes(lines.size() + 1);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view line = text::trim(lines[i]);
+    if (const auto same = places.find(line); same != places.end() && line.size() > 2)
+      votes[i - std::min(i, same->second)] += 1;
+    votes[i - std::min(i, static_cast<size_t>(longest - wanted_lines.begin()))] += likeness.of(line);
+  }
+  const auto first = static_cast<size_t>(std::ranges::max_element(votes) - votes.begin());
+  if (votes[first] < 0.4) return " Read the file again and copy the text exactly.";
+  std::string shown = fmt::format(" The closest passage is at line {}:", first + 1);
+  for (size_t i = first; i < std::min({lines.size(), first + wanted_lines.size(), first + most_lines}); ++i) {
+    // A line is shown whole or not at all, so that no secret is cut past recognition.
+    shown += fmt::format("\n{}\t{}", i + 1, lines[i].size() > most_line_bytes ? "(a long line)" : lines[i]);
+  }
+  return shown;
+}
+
+/// Copies a text while its view, in which CRLF may be LF, is being walked.
+class Rewriter {
+ public:
+  Rewriter(std::string_view text, bool joins_crlf) : text_(text), joins_crlf_(joins_crlf) {
+    result.reserve(text.size());
+  }
+
+  void keep(size_t view_bytes) { result += take(view_bytes); }
+
+  void swap(size_t view_bytes, std::string_view fresh) {
+    std::string_view old = take(view_bytes);
+    while (!fresh.empty()) {
+      const bool ends_line = fresh.contains('\n');
+      const std::string_view line = text::take_until(fresh, '\n');
+      result += line;
+      if (!ends_line) break;
+      const bool old_ends_line = old.contains('\n');
+      const std::string_view old_line = text::take_until(old, '\n');
+      const bool is_crlf = old_ends_line ? old_line.ends_with('\r') : is_crlf_here();
+      result += joins_crlf_ && is_crlf && !line.ends_with('\r') ? "\r\n" : "\n";
+    }
+  }
+
+  std::string result;
+
+ private:
+  std::string_view take(size_t view_bytes) {
+    const size_t begin = at_;
+    if (!joins_crlf_) at_ += view_bytes;
+    for (; joins_crlf_ && view_bytes > 0; --view_bytes) at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
+    return text_.substr(begin, at_ - begin);
+  }
+
+  /// The ending of the line that the cursor is in, or of the last line that has one.
+  bool is_crlf_here() {
+    if (line_end_ <= at_) line_end_ = text_.find('\n', at_);
+    if (line_end_ == npos && last_end_ == 0) last_end_ = text_.rfind('\n');
+    const size_t end = line_end_ == npos ? last_end_ : line_end_;
+    return end != npos && end > 0 && text_[end - 1] == '\r';
+  }
+
+  std::string_view text_;
+  bool joins_crlf_;
+  size_t at_ = 0;
+  size_t line_end_ = 0;
+  size_t last_end_ = 0;
+};
+
+Result<std::vector<size_t>> places_of(std::string_view text, std::string_view old, bool all) {
+  std::vector<size_t> places;
+  for (size_t at = 0; (at = text::find(text, old, at)) != npos && (all || places.size() < 2);
+       at += all ? old.size() : 1) {
+    places.push_back(at);
+  }
+  if (places.empty() && old.contains(text::mark_start)) {
+    return fail(
+        codes::secret_denied,
+        "oldString holds a redaction mark, which is not in the file. Edit the text around the secret.");
+  }
+  if (places.empty()) return fail(codes::no_match, "oldString was not found.{}", closest_passage(text, old));
+  if (!all && places.size() > 1) {
+    return fail(
+        codes::no_match,
+        "oldString occurs more than once, at lines {} and {}. Add the lines around it, or pass replaceAll.",
+        line_at(text, places[0]), line_at(text, places[1]));
+  }
+  return places;
+}
+
+}  // namespace
+
+Result<int64_t> replace(std::string& text, const Replacement& replacement) {
+  if (replacement.old_text == replacement.new_text)
+    return fail(codes::invalid, "oldString and newString are the same.");
+  // A caller who spells out carriage returns that are really there means those bytes.
+  const bool names_returns = replacement.old_text.contains('\r');
+  const bool is_exact = names_returns && text::find(text, replacement.old_text) != npos;
+  const bool joins_crlf = !is_exact && text::find(text, "\r\n") != npos;
+  const std::string joined = joins_crlf ? with_lf(text) : "";
+  const std::string_view view = joins_crlf ? joined : text;
+  const std::string old = is_exact ? replacement.old_text : with_lf(replacement.old_text);
+  const std::string fresh = names_returns && !is_exact ? with_lf(replacement.new_text) : replacement.new_text;
+  const std::vector<size_t> places = TRY(places_of(view, old, replacement.replace_all));
+  if (places.size() * fresh.size() > max_result_bytes)
+    return fail(codes::too_large, "The result would be over 1 GiB.");
+
+  const auto same_start = static_cast<size_t>(std::ranges::mismatch(old, fresh).in1 - old.begin());
+  const auto room = static_cast<long>(std::min(old.size(), fresh.size()) - same_start);
+  const auto same_end = static_cast<size_t>(
+      std::mismatch(old.rbegin(), old.rbegin() + room, fresh.rbegin()).first - old.rbegin());
+  Rewriter rewriter(text, joins_crlf);
+  size_t done = 0;
+  for (const size_t place : places) {
+    rewriter.keep(place + same_start - done);
+    rewriter.swap(old.size() - same_start - same_end,
+                  std::string_view(fresh).substr(same_start, fresh.size() - same_start - same_end));
+    done = place + old.size() - same_end;
+  }
+  rewriter.keep(view.size() - done);
+  text = std::move(rewriter.result);
+  return std::ssize(places);
+}
+
+std::string with_line_ends_of(std::string_view model, std::string content) {
+  const size_t lines = text::count_newlines(model);
+  const bool is_all_crlf = lines > 0 && model.contains('\r') && model.size() - with_lf(model).size() == lines;
+  return is_all_crlf && !content.contains('\r') ? text::replace_all(content, "\n", "\r\n")
+                                                : std::move(content);
+}
+
+}  // namespace deskhand::tools

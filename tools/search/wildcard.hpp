@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace deskhand::tools {
+
+/// A pattern as in .gitignore: one without a slash matches a name at any depth, `**` spans folders, and a dot
+/// is an ordinary character. Matching takes no more than the pattern's length times the path's.
+class Wildcard {
+ public:
+  explicit Wildcard(std::string_view pattern);
+
+  /// `path` is relative, and `name` its last part.
+  bool matches(std::string_view path, std::string_view name) const;
+  bool could_match_below(std::string_view folder) const;
+
+ private:
+  struct Part {
+    enum class Form : uint8_t { exact, suffix, general, any_folders };
+    Form form;
+    std::string text;
+    bool matches(std::string_view name) const;
+  };
+
+  std::vector<Part> parts_;
+  bool is_anchored_;
+};
+
+/// Patterns as callers write them, with `{a,b}` too.
+class WildcardSet {
+ public:
+  static Result<WildcardSet> of(const std::vector<std::string>& patterns);
+
+  bool empty() const { return wildcards_.empty(); }
+  bool matches(std::string_view path, std::string_view name) const;
+  bool could_match_below(std::string_view folder) const;
+
+ private:
+  std::vector<Wildcard> wildcards_;
+};
+
+}  // namespace deskhand::tools

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "actors/job/job_handle.hpp"
+
+/// Turning a job's spool into replies.
+namespace deskhand::tools {
+
+struct JobFacts {
+  std::string id;
+  os::JobStatus status = os::JobStatus::queued;
+  std::optional<int64_t> exit_code;
+  std::optional<std::string> signal;
+  std::optional<int64_t> next_offset;
+
+  static JobFacts of(const std::string& id, const os::SpoolHeader& state);
+
+  void describe(json::Fields& fields) {
+    fields.required("processId", id);
+    fields.required("status", status);
+    fields.required("exitCode", exit_code);
+    fields.required("signal", signal);
+    fields.optional("nextOffset", next_offset);
+  }
+};
+
+/// Output from `begin` to `end`, redacted and cut between characters.
+struct Excerpt {
+  std::string text;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
+/// Starts later than `offset` if that part was dropped. `state` bounds it, so that text and status agree.
+Result<Excerpt> excerpt(const Call& call, const os::Spool& spool, const os::SpoolHeader& state,
+                        uint64_t offset, size_t most);
+
+/// The output from `offset` (negative: from the end) on, or a terminal's screen; then a line with the status.
+Result<Text<JobFacts>> output_from(const Call& call, const JobHandle& job, int64_t offset,
+                                   std::optional<int64_t> most);
+
+/// The start and the end of the output, with a count of what lies between; then a line with the status.
+Result<Text<JobFacts>> output_overview(const Call& call, const JobHandle& job, std::optional<int64_t> most);
+
+/// What the sandbox may have had to do with a failure that printed this; empty if nothing.
+std::string sandbox_hint(const Call& call, std::string_view output);
+
+}  // namespace deskhand::tools

@@ -1,0 +1,189 @@
+#include "transport/cli/cli.hpp"
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
+#include "base/version.hpp"
+#include "transport/cli/commands.hpp"
+
+namespace deskhand::transport {
+namespace {
+
+/// Spells out the commands, and notes which one was given.
+class Grammar {
+ public:
+  explicit Grammar(const Toolbox& toolbox) {
+    options.toolbox = toolbox;
+    app.set_version_flag("--version", std::string(version()));
+    app.require_subcommand(1);
+    lifecycle();
+    workspace();
+    settings();
+    oversight();
+  }
+
+  CLI::App app{"Lets an MCP client work on this computer, behind a sandbox, approvals and an audit log.",
+               "deskhand"};
+  cli::Options options;
+  cli::Command chosen = nullptr;
+
+ private:
+  CLI::App* group(const char* name, const char* help) {
+    return app.add_subcommand(name, help)->require_subcommand(1);
+  }
+
+  /// `first` and `second` name the required arguments, if it has any.
+  CLI::App* add(CLI::App* parent, const char* name, cli::Command command, const char* help,
+                const char* first = nullptr, const char* second = nullptr) {
+    CLI::App* added = parent->add_subcommand(name, help)->callback([this, command] { chosen = command; });
+    if (first != nullptr) added->add_option(first, options.name)->required();
+    if (second != nullptr) added->add_option(second, options.value)->required();
+    return added;
+  }
+
+  CLI::App* shows(CLI::App* command) {
+    command->add_flag("--json", options.json, "Print JSON");
+    return command;
+  }
+
+  CLI::App* listens(CLI::App* command) {
+    command->add_option("--port", options.serve.port, "The MCP port; 0 picks a free one")
+        ->check(CLI::Range(0, 65535));
+    return command;
+  }
+
+  void lifecycle() {
+    listens(add(&app, "setup", cli::setup, "Start the gateway and show how to connect a client"))
+        ->add_flag("--yes", options.flag, "Ask nothing");
+    listens(add(&app, "serve", cli::serve, "Run the gateway in the foreground"))
+        ->add_option("--dashboard-port", options.serve.dashboard_port, "The port of the owner's API")
+        ->check(CLI::Range(0, 65535));
+    shows(listens(add(&app, "start", cli::start, "Start the gateway in the background")));
+    add(&app, "stop", cli::stop, "Cancel all jobs and stop the gateway");
+    shows(add(&app, "restart", cli::restart, "Restart the gateway; jobs go on"));
+    shows(add(&app, "status", cli::status, "Show whether and where the gateway runs"));
+    add(&app, "stdio", cli::stdio, "Speak MCP on standard input and output, starting the gateway if needed");
+  }
+
+  void workspace() {
+    constexpr int64_t most_bytes = 16 << 20;
+    CLI::App* command =
+        listens(add(&app, "workspace", cli::workspace, "Serve one folder with GPT Web Agent's tools"));
+    Workspace& flags = options.workspace;
+    command->add_option("--root", flags.root, "The folder")->required();
+    command->add_option("--transport", options.transport)
+        ->check(CLI::IsMember({"stdio", "http"}))
+        ->capture_default_str();
+    CLI::Option* read_only = command->add_flag("--read-only", flags.read_only, "Offer no tool that writes");
+    command->add_flag("--allow-host-exec", flags.allow_host_exec, "Offer commands, confined to the folder")
+        ->excludes(read_only);
+    command->add_option("--max-seconds", flags.max_seconds)
+        ->check(CLI::Range(1, 86'400))
+        ->capture_default_str();
+    command->add_option("--max-concurrent", flags.max_concurrent)
+        ->check(CLI::Range(1, 16))
+        ->capture_default_str();
+    command->add_option("--max-output-bytes", flags.max_output_bytes)
+        ->check(CLI::Range(int64_t{1024}, most_bytes))
+        ->capture_default_str();
+    command->add_option("--max-file-bytes", flags.max_file_bytes)
+        ->check(CLI::Range(int64_t{1024}, most_bytes))
+        ->capture_default_str();
+    command->add_flag_callback(
+        "--no-auth", [this] { options.serve.needs_token = false; },
+        "Let any local program use the HTTP endpoint");
+    command->add_flag("--print-token", options.flag, "Print this folder's HTTP token and exit");
+  }
+
+  void settings() {
+    CLI::App* token = group("token", "The token of MCP clients");
+    shows(add(token, "show", cli::token_show, "Print it"));
+    shows(add(token, "rotate", cli::token_rotate, "Replace it, and print the new one"));
+    CLI::App* config = group("config", "Settings");
+    shows(add(config, "show", cli::config_show, "Print all of them"));
+    add(config, "set", cli::config_set, "Change one; VALUE is JSON or a bare string", "KEY", "VALUE");
+    CLI::App* tools = group("tools", "What callers can do");
+    shows(add(tools, "list", cli::tools_list, "List the tools that are turned on"));
+    add(tools, "profile", cli::tools_profile, "Show or choose the profile")
+        ->add_option("NAME", options.name, "minimal, coding or full");
+    shows(add(tools, "call", cli::tools_call, "Call a tool as a client would", "NAME"))
+        ->add_option("JSON", options.value, "Its arguments");
+    CLI::App* secrets = group("secrets", "The vault");
+    add(secrets, "set", cli::secrets_set, "Store a value from standard input or a hidden prompt", "NAME");
+    shows(add(secrets, "list", cli::secrets_list, "List the names"));
+    add(secrets, "remove", cli::secrets_remove, "Remove one", "NAME");
+    add(secrets, "release", cli::secrets_release,
+        "Let commands that start with these words use one; * for all", "NAME", "COMMAND")
+        ->add_flag("--withdraw", options.flag, "Take that back");
+  }
+
+  void oversight() {
+    CLI::App* approvals = group("approvals", "Calls that wait for you");
+    shows(add(approvals, "list", cli::approvals_list, "Show what each would do"))
+        ->add_flag("--all", options.flag, "Past requests too");
+    add(approvals, "approve", cli::approvals_approve, "Approve one; risk 4 takes this twice", "ID")
+        ->add_flag("--session", options.flag, "Also free this tool for the conversation");
+    add(approvals, "deny", cli::approvals_deny, "Deny one", "ID")
+        ->add_option("--reason", options.value, "For the caller");
+    CLI::App* audit = group("audit", "The record of calls");
+    for (CLI::App* listing :
+         {add(audit, "list", cli::audit_search, "List the newest"),
+          add(audit, "search", cli::audit_search, "List those that hold all these words", "TEXT")}) {
+      shows(listing)
+          ->add_option("-n,--limit", options.limit)
+          ->check(CLI::PositiveNumber)
+          ->capture_default_str();
+    }
+    shows(add(audit, "show", cli::audit_show, "Show one in full", "ID"));
+    shows(add(audit, "export", cli::audit_export, "Print all as JSON Lines, oldest first"));
+    shows(add(audit, "verify", cli::audit_verify, "Check that none was changed or removed"));
+    CLI::App* jobs = group("jobs", "Commands that callers have started");
+    shows(add(jobs, "list", cli::jobs_list, "List them"));
+    add(jobs, "tail", cli::jobs_tail, "Print a job's output until it ends", "ID");
+    add(jobs, "attach", cli::jobs_attach, "The same, and type into it", "ID");
+    add(jobs, "stop", cli::jobs_stop, "Cancel one", "ID");
+  }
+};
+
+Result<> run(int argc, char** argv, const Toolbox& toolbox) {
+  Grammar grammar(toolbox);
+  try {
+    grammar.app.parse(argc, argv);
+  } catch (const CLI::Success& asked_for_help) {
+    grammar.app.exit(asked_for_help);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    const auto given = grammar.app.get_subcommands();
+    const auto unknown = grammar.app.remaining(true);
+    return fail(codes::invalid, "{}. See `deskhand {}--help`.",
+                unknown.empty() ? error.what() : "Unknown argument " + unknown[0],
+                given.empty() ? "" : given[0]->get_name() + " ");
+  }
+  OwnerClient client(TRY(Home::from(os::own_environment())), toolbox.gateway());
+  return grammar.chosen(client, grammar.options);
+}
+
+}  // namespace
+
+int run_cli(int argc, char** argv, const Toolbox& toolbox) {
+  // Standard output may be carrying MCP.
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("deskhand"));
+  spdlog::flush_on(spdlog::level::info);
+  Result<> outcome;
+  try {
+    outcome = run(argc, argv, toolbox);
+  } catch (const std::exception& exception) {
+    outcome = fail(codes::internal, "{}", exception.what());
+  }
+  if (outcome) return EXIT_SUCCESS;
+  std::ignore = os::write_all(
+      2, fmt::format("deskhand: {}\n",
+                     text::replace_all(text::make_visible(outcome.error().message), "\n", " ")));
+  return EXIT_FAILURE;
+}
+
+}  // namespace deskhand::transport

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "transport/cli/cli.hpp"
+#include "transport/cli/client.hpp"
+#include "transport/serve.hpp"
+
+/// What the command line's commands do, apart from how they are spelt.
+namespace deskhand::transport::cli {
+
+/// The arguments of all commands; each uses a few.
+struct Options {
+  bool json = false;
+  std::string name;
+  std::string value;
+  bool flag = false;
+  int64_t limit = 20;
+  ServeOptions serve;
+  Workspace workspace;
+  std::string transport = "stdio";
+  Toolbox toolbox{};
+};
+
+using Command = Result<> (*)(OwnerClient& client, const Options& options);
+
+/// A line on standard output.
+void say(std::string_view line);
+
+/// Text that a caller wrote, as one short line that cannot steer the terminal.
+std::string one_line(std::string_view text, size_t most_bytes);
+
+/// The JSON if --json was given; otherwise a line for each item, or `if_none`.
+Result<> print_list(json::View items, const Options& options, std::string_view if_none,
+                    const std::function<std::string(json::View)>& line);
+
+// lifecycle.cpp
+Result<> serve(OwnerClient& client, const Options& options);
+Result<> workspace(OwnerClient& client, const Options& options);
+Result<> setup(OwnerClient& client, const Options& options);
+Result<> start(OwnerClient& client, const Options& options);
+Result<> stop(OwnerClient& client, const Options& options);
+Result<> restart(OwnerClient& client, const Options& options);
+Result<> status(OwnerClient& client, const Options& options);
+Result<> stdio(OwnerClient& client, const Options& options);
+
+// settings.cpp
+Result<> token_show(OwnerClient& client, const Options& options);
+Result<> token_rotate(OwnerClient& client, const Options& options);
+Result<> config_show(OwnerClient& client, const Options& options);
+Result<> config_set(OwnerClient& client, const Options& options);
+Result<> tools_list(OwnerClient& client, const Options& options);
+Result<> tools_profile(OwnerClient& client, const Options& options);
+Result<> tools_call(OwnerClient& client, const Options& options);
+Result<> secrets_set(OwnerClient& client, const Options& options);
+Result<> secrets_list(OwnerClient& client, const Options& options);
+Result<> secrets_remove(OwnerClient& client, const Options& options);
+Result<> secrets_release(OwnerClient& client, const Options& options);
+
+// oversight.cpp
+Result<> approvals_list(OwnerClient& client, const Options& options);
+Result<> approvals_approve(OwnerClient& client, const Options& options);
+Result<> approvals_deny(OwnerClient& client, const Options& options);
+Result<> audit_search(OwnerClient& client, const Options& options);
+Result<> audit_show(OwnerClient& client, const Options& options);
+Result<> audit_export(OwnerClient& client, const Options& options);
+Result<> audit_verify(OwnerClient& client, const Options& options);
+
+// jobs.cpp
+Result<> jobs_list(OwnerClient& client, const Options& options);
+Result<> jobs_tail(OwnerClient& client, const Options& options);
+Result<> jobs_attach(OwnerClient& client, const Options& options);
+Result<> jobs_stop(OwnerClient& client, const Options& options);
+
+}  // namespace deskhand::transport::cli

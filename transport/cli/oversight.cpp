@@ -1,0 +1,102 @@
+#include <charconv>
+
+#include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
+#include "transport/cli/commands.hpp"
+
+namespace deskhand::transport::cli {
+namespace {
+
+constexpr int64_t page_records = 1000;
+
+/// Every line of what a caller wrote is marked, so that none can pass for another request's heading.
+std::string describe_request(json::View request) {
+  return fmt::format("{}  {}  {}, risk {}, {} of {} approvals, from {}\n  | {}\n", request["id"].text(),
+                     request["status"].text(), request["tool"].text(), request["risk"].dump(),
+                     request["approvalsGiven"].dump(), request["requirement"].text() == "double" ? 2 : 1,
+                     one_line(request["conversation"].text(), 60),
+                     text::replace_all(text::trim(request["summary"].text()), "\n", "\n  | "));
+}
+
+/// Visits up to `limit` records, a page at a time.
+Result<> each_record(OwnerClient& client, const std::string& query, int64_t limit, bool oldest_first,
+                     const std::function<void(json::View)>& visit) {
+  for (int64_t after = 0; limit > 0;) {
+    const json::Document page =
+        TRY(client.call("audit.search", object_of("query", query, "limit", std::min(limit, page_records),
+                                                  "after", after, "oldestFirst", oldest_first)));
+    const auto entries = page.root()["entries"].items();
+    if (entries.empty() && page.root()["note"].exists())
+      return fail(codes::io, "The newest records are missing. {}", page.root()["note"].text());
+    if (entries.empty()) break;
+    std::ranges::for_each(entries, visit);
+    after = entries.back()["id"].integer().value_or(0);
+    limit -= std::ssize(entries);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> approvals_list(OwnerClient& client, const Options& options) {
+  const json::Document answer = TRY(client.call("approvals.list", object_of("all", options.flag)));
+  return print_list(answer.root()["approvals"], options, "No request is waiting.", describe_request);
+}
+
+Result<> approvals_approve(OwnerClient& client, const Options& options) {
+  const json::Document answer =
+      TRY(client.call("approvals.approve", object_of("id", options.name, "session", options.flag)));
+  say(describe_request(answer.root()));
+  say(answer.root()["status"].text() == "pending" ? "This is risk 4: run the same command again to confirm."
+                                                  : "Approved.");
+  return {};
+}
+
+Result<> approvals_deny(OwnerClient& client, const Options& options) {
+  TRY(client.call("approvals.deny", object_of("id", options.name, "reason", options.value)));
+  say("Denied.");
+  return {};
+}
+
+Result<> audit_search(OwnerClient& client, const Options& options) {
+  std::vector<std::string> lines;
+  TRY(each_record(client, options.name, options.limit, false, [&](json::View entry) {
+    lines.push_back(options.json
+                        ? entry.dump()
+                        : fmt::format("{:>6}  {}  {:<11} {:<20} {}", entry["id"].dump(), entry["time"].text(),
+                                      entry["outcome"].text(), one_line(entry["tool"].text(), 40),
+                                      one_line(entry["input"].dump(), 100)));
+  }));
+  if (options.json) {
+    say(fmt::format("[{}]", fmt::join(lines, ",\n")));
+  } else {
+    say(lines.empty() ? "No records." : fmt::to_string(fmt::join(lines, "\n")));
+  }
+  return {};
+}
+
+Result<> audit_show(OwnerClient& client, const Options& options) {
+  int64_t id = 0;
+  std::from_chars(options.name.data(), options.name.data() + options.name.size(), id);
+  const json::Document page =
+      TRY(client.call("audit.search", object_of("limit", int64_t{1}, "after", std::max<int64_t>(id, 1) - 1,
+                                                "oldestFirst", true)));
+  const auto entries = page.root()["entries"].items();
+  if (entries.empty() || entries[0]["id"].dump() != options.name)
+    return fail(codes::not_found, "No record has the id {}. See `deskhand audit list`.", options.name);
+  say(options.json ? entries[0].pretty() : text::make_visible(entries[0].pretty()));
+  return {};
+}
+
+Result<> audit_export(OwnerClient& client, const Options&) {
+  return each_record(client, "", INT64_MAX, true, [](json::View entry) { say(entry.dump()); });
+}
+
+Result<> audit_verify(OwnerClient& client, const Options& options) {
+  const json::Document verdict = TRY(client.call("audit.verify"));
+  say(options.json ? verdict.root().pretty()
+                   : fmt::format("The chain of {} records is whole.", verdict.root()["records"].dump()));
+  return {};
+}
+
+}  // namespace deskhand::transport::cli
