@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { run } from "./processes.mjs";
+import { defer } from "./test.mjs";
+
+/** A scratch folder as its owner sees it, without going through the gateway. */
+export class Folder {
+  constructor(root, env) {
+    this.root = root;
+    this.env = env;
+    fs.mkdirSync(root, { recursive: true });
+  }
+
+  path(name) {
+    return join(this.root, name);
+  }
+
+  folder(name) {
+    return new Folder(this.path(name), this.env);
+  }
+
+  /** Writes `{name: text or bytes}`, creating parent folders. */
+  write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      fs.mkdirSync(dirname(this.path(name)), { recursive: true });
+      fs.writeFileSync(this.path(name), content);
+    }
+  }
+
+  bytes(name) {
+    return fs.readFileSync(this.path(name));
+  }
+
+  text(name) {
+    return this.bytes(name).toString();
+  }
+
+  has(name) {
+    return fs.existsSync(this.path(name));
+  }
+
+  mode(name) {
+    return fs.statSync(this.path(name)).mode & 0o7777;
+  }
+
+  names() {
+    return fs.readdirSync(this.root).sort();
+  }
+
+  /** Runs the real git here; it must succeed. Resolves to its output. */
+  async git(...args) {
+    const result = await run("git", args, { env: this.env, cwd: this.root });
+    assert.equal(result.code, 0, `git ${args.join(" ")}: ${result.stderr}`);
+    return result.stdout;
+  }
+
+  /** The names that a git command prints, given `-z`. */
+  async gitNames(...args) {
+    return (await this.git(...args, "-z")).split("\0").filter(Boolean).sort();
+  }
+
+  /** Makes this a repository whose first commit holds the present files. */
+  async initRepository() {
+    await this.git("init", "--quiet", "--initial-branch=main");
+    await this.git("add", "--all");
+    await this.git("commit", "--quiet", "--allow-empty", "--message=Start");
+  }
+
+  /** A named pipe here, on which a job that runs `wait` blocks until the test calls `open`. */
+  gate(t, name = "gate") {
+    execFileSync("mkfifo", [this.path(name)]);
+    // Holding both ends means that neither side blocks in open().
+    const fd = fs.openSync(this.path(name), "r+");
+    defer(t, () => fs.closeSync(fd));
+    return { wait: `read -r _ < '${this.path(name)}'`, open: () => fs.writeSync(fd, "\n") };
+  }
+}
