@@ -37,7 +37,7 @@ add_folder(actors storage)
 add_folder(tools actors)
 add_folder(transport actors)
 add_executable(deskhand main.cpp)
-target_link_libraries(deskhand PRIVATE tools transport)
+target_link_libraries(deskhand PRIVATE tools transport mimalloc)
 
 target_precompile_headers(base PRIVATE ${COMMON_HEADERS})
 target_precompile_headers(actors PRIVATE ${COMMON_HEADERS} ${CAF_HEADERS})

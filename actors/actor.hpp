@@ -50,7 +50,7 @@ class Actor;
 
 /// A typed actor around a `State` with an `on(Message&)` for each message. An exception loses only its
 /// message, whose Reply then reports an error; the state goes when the actor ends, and with it every Reply
-/// that it held.
+/// that it held. If the state has an `is_busy()`, a dismissal waits until it is false.
 template <class State, class... Messages>
 class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signature<Messages>...>>
     : public Self<Takes<Messages...>> {
@@ -62,27 +62,54 @@ class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signatu
       : Self<Handle>(config), state_(std::make_unique<State>(*this, std::forward<Arguments>(arguments)...)) {}
 
   typename Handle::behavior_type make_behavior() override {
-    if constexpr (requires { state_->start(); }) guarded([&] { state_->start(); });
+    if constexpr (requires { state_->start(); }) step([&] { state_->start(); });
     return {[this](Wake) {
               this->clear_alarm();
-              if constexpr (requires { state_->wake(); }) guarded([&] { state_->wake(); });
+              if constexpr (requires { state_->wake(); }) step([&] { state_->wake(); });
             },
-            [this](Dismiss) { this->quit(); },
-            [this](Messages& message) { guarded([&] { state_->on(message); }); }...};
+            [this](Dismiss) { step([&] { is_dismissed_ = true; }); },
+            [this](Messages& message) { step([&] { state_->on(message); }); }...};
   }
 
   void on_exit() override { state_.reset(); }
 
  private:
-  static void guarded(const auto& step) {
+  void step(const auto& work) {
     try {
-      step();
+      work();
     } catch (...) {
       current_exception_error();
     }
+    if constexpr (requires { state_->is_busy(); }) {
+      if (state_->is_busy()) return;
+    }
+    if (is_dismissed_) this->quit();
   }
 
   std::unique_ptr<State> state_;
+  bool is_dismissed_ = false;
+};
+
+/// Dismisses its actor when it goes. Every actor needs an owner: one that is merely forgotten may be
+/// cleaned up on the thread of CAF's clock, which then deadlocks on its own queue.
+template <class Handle>
+class Owned {
+ public:
+  Owned() = default;
+  explicit Owned(Handle handle) : handle_(std::move(handle)) {}
+  Owned(Owned&&) noexcept = default;
+  Owned& operator=(Owned other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Owned() {
+    if (handle_) caf::anon_send(handle_, Dismiss{});
+  }
+
+  const Handle& operator*() const { return handle_; }
+
+ private:
+  Handle handle_;
 };
 
 /// The names in CAF's registry of the actors that the supervisor restarts.

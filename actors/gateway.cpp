@@ -4,7 +4,6 @@
 
 #include <caf/actor_system_config.hpp>
 #include <future>
-#include <semaphore>
 
 #include "actors/actor.hpp"
 #include "base/crypto.hpp"
@@ -48,7 +47,7 @@ struct Gateway::State {
   std::unique_ptr<Context> context;
   SystemConfig config;
   caf::actor_system system{config};
-  SupervisorActor supervisor;
+  Owned<SupervisorActor> supervisor;
 
   std::mutex mutex;
   std::condition_variable idle;
@@ -68,10 +67,8 @@ Result<std::unique_ptr<Gateway>> Gateway::open(const Home& home, const std::opti
                 home.state);
   auto state = std::make_unique<State>();
   state->lock = std::move(lock);
-  // An evicted session may still be waiting for its alarm.
-  state->system.await_actors_before_shutdown(false);
   state->context = TRY(open_context(state->system, home, workspace, std::move(families)));
-  state->supervisor = spawn_supervisor(state->system, *state->context);
+  state->supervisor = Owned(spawn_supervisor(state->system, *state->context));
   return std::unique_ptr<Gateway>(new Gateway(std::move(state)));
 }
 
@@ -80,21 +77,14 @@ Gateway::~Gateway() {
   std::promise<void> committed;
   context().post.send(Write{{}, Sync::readable, Reply<>([&](const Result<>&) { committed.set_value(); })});
   committed.get_future().wait();
-  if (!drained) {
-    spdlog::error("a call did not end in time; leaving without it");
+  auto& registry = state_->system.registry();
+  registry.erase(names::supervisor);
+  state_->supervisor = {};
+  const auto ended = std::async(std::launch::async, [&] { registry.await_running_count_equal(0); });
+  if (!drained || ended.wait_for(time_to_drain) != std::future_status::ready) {
+    spdlog::error("a call or an actor did not end in time; leaving without it");
     std::_Exit(EXIT_FAILURE);  // it still uses what would be destroyed
   }
-  auto& registry = state_->system.registry();
-  std::vector<caf::actor> actors = {caf::actor_cast<caf::actor>(state_->supervisor)};
-  for (const auto& [name, actor] : registry.named_actors()) {
-    if (name == names::store || name == names::job_table || name == names::approval_desk)
-      actors.push_back(caf::actor_cast<caf::actor>(actor));
-  }
-  const auto left = std::make_shared<std::counting_semaphore<>>(0);
-  for (const caf::actor& actor : actors) actor->attach_functor([left] { left->release(); });
-  registry.erase(names::supervisor);
-  caf::anon_send(state_->supervisor, Dismiss{});
-  for (size_t i = 0; i < actors.size(); ++i) std::ignore = left->try_acquire_for(time_to_drain);
   context().programs.reset();
 }
 

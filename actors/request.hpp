@@ -3,6 +3,7 @@
 #include <stop_token>
 
 #include "base/json/json.hpp"
+#include "base/time.hpp"
 
 namespace deskhand {
 
@@ -26,6 +27,7 @@ struct Request {
   /// Keeps `arguments` alive.
   json::Document document;
   json::View arguments;
+  Instant arrived = Clock::now();
   std::stop_source stop;
   /// Empty unless the client wants progress. Safe on any thread.
   std::function<void(std::string message)> progress;

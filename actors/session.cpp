@@ -4,6 +4,7 @@ namespace deskhand {
 namespace {
 
 constexpr size_t max_calls_in_flight = 1024;
+constexpr Millis first_alarm{100};
 constexpr size_t max_grants = 256;
 constexpr std::chrono::hours grant_life{8};
 
@@ -21,7 +22,8 @@ class Session {
     const Millis allowed(context_.policy->latest()->settings.gateway.reply_deadline_ms);
     const Instant deadline = self_.now() + allowed;
     calls_[++last_number_] = {deadline, call.request->stop, call.reply};
-    self_.wake_at(deadline);
+    // An alarm holds its actor in memory, so the first is early: most calls are over by then.
+    self_.wake_at(std::min(deadline, self_.now() + first_alarm));
 
     RunCall order{call.request, {}, deadline - std::clamp(allowed / 4, Millis(100), Millis(2000))};
     std::erase_if(grants_, [&](const Held& held) { return held.expires <= self_.now(); });
@@ -43,6 +45,8 @@ class Session {
     if (grants_.size() == max_grants) grants_.erase(grants_.begin());
     grants_.push_back({std::move(added.grant), self_.now() + grant_life});
   }
+
+  bool is_busy() const { return !calls_.empty(); }
 
   void wake() {
     std::erase_if(calls_, [&](const auto& numbered) {

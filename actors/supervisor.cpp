@@ -25,15 +25,12 @@ class Supervisor {
   }
 
   ~Supervisor() {
-    for (const Child& child : children_) {
-      self_.system().registry().erase(child.name);
-      if (child.running) caf::anon_send(child.running, Dismiss{});
-    }
+    for (const Child& child : children_) self_.system().registry().erase(child.name);
   }
 
   void start() {
     self_.set_down_handler([this](const caf::down_msg& down) { lost(down.source); });
-    for (const Child& child : children_) self_.monitor(child.running);
+    for (const Child& child : children_) self_.monitor(*child.running);
   }
 
   void on(Submit& call) {
@@ -48,13 +45,13 @@ class Supervisor {
 
   void wake() {
     for (Child& child : children_) {
-      if (child.running) continue;
+      if (*child.running) continue;
       if (self_.now() < child.restart_at) {
         self_.wake_at(child.restart_at);
         continue;
       }
       launch(child);
-      self_.monitor(child.running);
+      self_.monitor(*child.running);
     }
   }
 
@@ -62,7 +59,7 @@ class Supervisor {
   struct Child {
     caf::atom_value name;
     std::function<caf::actor()> spawn;
-    caf::actor running;
+    Owned<caf::actor> running;
     Millis back_off = first_back_off;
     Instant restart_at;
   };
@@ -73,34 +70,34 @@ class Supervisor {
   }
 
   void launch(Child& child) {
-    child.running = child.spawn();
-    self_.system().registry().put(child.name, child.running);
+    child.running = Owned(child.spawn());
+    self_.system().registry().put(child.name, *child.running);
   }
 
   void lost(const caf::actor_addr& address) {
     const auto child =
-        std::ranges::find_if(children_, [&](const Child& each) { return each.running == address; });
+        std::ranges::find_if(children_, [&](const Child& each) { return *each.running == address; });
     if (child == children_.end()) return;
     const bool ran_long = self_.now() - child->restart_at > 2 * last_back_off;
     child->back_off = ran_long ? first_back_off : std::min(2 * child->back_off, last_back_off);
     spdlog::error("the actor {} ended; restarting it in {} ms", caf::to_string(child->name),
                   child->back_off.count());
     self_.system().registry().erase(child->name);
-    child->running = nullptr;
+    child->running = {};
     child->restart_at = self_.now() + child->back_off;
     self_.wake_at(child->restart_at);
   }
 
-  /// An evicted session ends by itself once its calls have, since nothing then refers to it.
+  /// An evicted session ends once its calls have.
   const SessionActor& session_for(const std::string& conversation) {
-    if (const SessionActor* session = sessions_.find(conversation)) return *session;
-    return sessions_.put(conversation, spawn_session(self_.system(), context_));
+    if (const auto* session = sessions_.find(conversation)) return **session;
+    return *sessions_.put(conversation, Owned(spawn_session(self_.system(), context_)));
   }
 
   Self<SupervisorActor>& self_;
   Context& context_;
   std::vector<Child> children_;
-  LruMap<SessionActor> sessions_{max_sessions};
+  LruMap<Owned<SessionActor>> sessions_{max_sessions};
 };
 
 }  // namespace

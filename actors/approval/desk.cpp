@@ -9,7 +9,7 @@ namespace {
 
 using storage::ApprovalRecord;
 
-constexpr size_t max_open = 100;
+constexpr long max_open = 100;
 constexpr size_t max_closed_kept = 200;
 /// A burst of requests makes one notification.
 constexpr Millis notification_gap{3000};
@@ -18,10 +18,6 @@ constexpr Millis notification_gap{3000};
 class Desk {
  public:
   Desk(Self<ApprovalDeskActor>& self, Context& context) : self_(self), context_(context) {}
-
-  ~Desk() {
-    for (const auto& [fingerprint, request] : open_) caf::anon_send(request.actor, Dismiss{});
-  }
 
   void start() {
     auto records = context_.database().all<ApprovalRecord>(storage::Table::approvals);
@@ -38,9 +34,10 @@ class Desk {
 
   void on(SeekApproval& seek) {
     if (const auto known = open_.find(seek.draft.fingerprint); known != open_.end())
-      return self_.send(known->second.actor, std::move(seek));
+      return self_.send(*known->second.actor, std::move(seek));
     if (seek.only_spend) return seek.reply(seek.draft);
-    if (open_.size() >= max_open) {
+    if (std::ranges::count_if(open_, [](const auto& request) { return request.second.is_unanswered; }) >=
+        max_open) {
       return seek.reply(fail(codes::queue_full,
                              "{} requests are waiting for the owner. Try again when some are decided.",
                              max_open));
@@ -63,7 +60,10 @@ class Desk {
   void on(DecideApproval& decision) {
     const auto found =
         std::ranges::find_if(open_, [&](const auto& request) { return request.second.id == decision.id; });
-    if (found != open_.end()) return self_.send(found->second.actor, std::move(decision));
+    if (found != open_.end()) {
+      found->second.is_unanswered = false;
+      return self_.send(*found->second.actor, std::move(decision));
+    }
     decision.reply(fail(
         codes::not_found,
         "No open request has the id {}; it may be spent or expired. See `deskhand approvals list --all`.",
@@ -73,7 +73,6 @@ class Desk {
   void on(const ApprovalClosed& closed) {
     const auto request = open_.extract(closed.fingerprint);
     if (!request) return;
-    self_.send(request.mapped().actor, Dismiss{});
     closed_.push_back(request.mapped().id);
     for (; closed_.size() > max_closed_kept; closed_.pop_front()) {
       context_.post.send(Write{{{storage::Table::approvals, closed_.front(), std::nullopt}}});
@@ -83,11 +82,13 @@ class Desk {
  private:
   struct Open {
     std::string id;
-    ApprovalActor actor;
+    Owned<ApprovalActor> actor;
+    bool is_unanswered = true;
   };
 
   void open(const ApprovalRecord& record) {
-    open_[record.fingerprint] = {record.id, spawn_approval(self_.system(), context_, record)};
+    open_[record.fingerprint] = {record.id, Owned(spawn_approval(self_.system(), context_, record)),
+                                 record.status == storage::ApprovalStatus::pending};
   }
 
   Self<ApprovalDeskActor>& self_;

@@ -5,6 +5,9 @@
 namespace deskhand {
 namespace {
 
+/// An alarm holds its actor in memory, and most jobs end long before their caller's deadline.
+constexpr Millis longest_alarm{2000};
+
 /// The gateway's end of one keeper. The job's state and output are in its spool; this wakes those who wait
 /// for them to change.
 class JobWatcher {
@@ -53,7 +56,7 @@ class JobWatcher {
         waiter.reply({});
       } else {
         least_offset = std::min(least_offset, waiter.output_past);
-        self_.wake_at(waiter.until);
+        self_.wake_at(std::min(waiter.until, self_.now() + longest_alarm));
       }
       return is_over;
     });

@@ -74,11 +74,13 @@ Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Ca
 Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files) {
   program.environment.insert(call.snapshot().program_environment.begin(),
                              call.snapshot().program_environment.end());
-  program.environment["HOME"] = call.context.home.user;
+  program.environment["HOME"] = call.base_folder();
   os::Enclosure enclosure;
   if (call.settings().security.sandbox == Switch::on) {
     make_toolchain_folders(call);
     enclosure.rules = call.paths();
+    // Root's files show another owner in the sandbox, and git would read every one again to see why.
+    if (os::own_uid() == 0) program.environment["GIT_CONFIG_PARAMETERS"] = "'core.checkStat=minimal'";
   }
   if (enclosure.rules && call.settings().security.mode == Mode::strict && !call.context.workspace) {
     auto network = network_for(call, program);

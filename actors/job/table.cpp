@@ -16,12 +16,6 @@ class JobTable {
  public:
   JobTable(Self<JobTableActor>& self, Context& context) : self_(self), context_(context) {}
 
-  ~JobTable() {
-    for (const auto& [id, job] : jobs_) {
-      if (job.actor) caf::anon_send(job.actor, Dismiss{});
-    }
-  }
-
   void start() {
     auto records = context_.database().all<JobRecord>(storage::Table::jobs);
     if (!records) return spdlog::error("cannot read the jobs: {}", records.error().message);
@@ -47,7 +41,7 @@ class JobTable {
       queue_.push_back(job.record.id);
       admit();
     } else {
-      self_.send(entry.actor, OrderJob{job.record.id, os::Order::start});
+      self_.send(*entry.actor, OrderJob{job.record.id, os::Order::start});
     }
     job.reply({});
   }
@@ -72,7 +66,7 @@ class JobTable {
     const auto found = jobs_.find(ended.id);
     if (found == jobs_.end()) return;
     Entry& job = found->second;
-    self_.send(std::exchange(job.actor, nullptr), Dismiss{});
+    job.actor = {};
     if (!job.is_listed) {
       jobs_.erase(found);
       return;
@@ -103,14 +97,14 @@ class JobTable {
     uint64_t number = 0;
     bool is_listed = true;
     /// Null once it has ended.
-    JobActor actor;
+    Owned<JobActor> actor;
     uint64_t kept_bytes = 0;
     int64_t ended_ms = 0;
   };
 
   Entry& adopt(const AdoptJob& job) {
     return jobs_[job.record.id] = {job.record, ++last_number_, job.is_listed,
-                                   job.keeper ? spawn_job(self_.system(), context_, job) : JobActor()};
+                                   Owned(job.keeper ? spawn_job(self_.system(), context_, job) : JobActor())};
   }
 
   void recover(JobRecord record) {
@@ -143,7 +137,7 @@ class JobTable {
       const Entry& job = jobs_.at(*next);
       queue_.erase(next);
       running_.insert(job.record.conversation);
-      self_.send(job.actor, OrderJob{job.record.id, os::Order::start});
+      self_.send(*job.actor, OrderJob{job.record.id, os::Order::start});
     }
   }
 
@@ -163,8 +157,8 @@ class JobTable {
   /// For a job that has ended there is nothing to wait for or to tell.
   void pass_on(auto& message) {
     const auto job = jobs_.find(message.id);
-    if (job == jobs_.end() || !job->second.actor) return message.reply({});
-    self_.send(job->second.actor, std::move(message));
+    if (job == jobs_.end() || !*job->second.actor) return message.reply({});
+    self_.send(*job->second.actor, std::move(message));
   }
 
   Self<JobTableActor>& self_;

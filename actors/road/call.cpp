@@ -9,8 +9,8 @@ Call::Call(Context& gateway, RunCall order, std::shared_ptr<Workers> workers)
       deadline(order.deadline),
       workers_(std::move(workers)) {}
 
-void Call::refresh() {
-  snapshot_ = context.policy->refreshed();
+void Call::refresh(Instant as_of) {
+  snapshot_ = context.policy->refreshed(as_of);
   std::vector<os::PathRule> granted;
   for (const auto& [kind, subject] : grants) {
     if (kind == Grant::Kind::read_path)

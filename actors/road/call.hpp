@@ -17,7 +17,7 @@ class Call {
   const Instant deadline;
 
   /// Takes the settings and rules as they are now, and keeps them until called again.
-  void refresh();
+  void refresh(Instant as_of = Clock::now());
 
   const Snapshot& snapshot() const { return *snapshot_; }
   const Settings& settings() const { return snapshot_->settings; }

@@ -83,9 +83,11 @@ void Policy::apply(Snapshot& next, const Settings& settings) const {
       path_policy(next.settings, home_, os::own_environment(), os::own_program()));
 }
 
-Policy::Current Policy::refreshed() {
+Policy::Current Policy::refreshed(Instant time) {
   const std::lock_guard lock(updating_);
   Current now = latest();
+  if (checked_ > time) return now;
+  checked_ = Clock::now();
   const bool config_changed = !config_witness_ || config_witness_->changed();
   if (!config_changed && !now->paths->is_stale()) return now;
   Snapshot next = *now;
@@ -134,22 +136,24 @@ void Policy::publish(Snapshot next) {
   latest_ = std::make_shared<const Snapshot>(std::move(next));
 }
 
-void Policy::learn_dotenv(const std::string& path) {
-  const std::lock_guard lock(updating_);
+void Policy::learn_dotenv(const std::string& path, Instant time) {
   const bool is_folder = os::inspect(path).value_or(os::FileInfo{}).kind == os::Kind::directory;
+  const std::lock_guard lock(updating_);
   std::string_view name = is_folder ? "" : os::name_in(path);
   for (std::string folder(is_folder ? path : os::parent_of(path)); folder != "/";
        folder.resize(os::parent_of(folder).size())) {
-    learn_folder(folder, std::exchange(name, ""));
+    learn_folder(folder, std::exchange(name, ""), time);
     if (folder == home_.user) break;
   }
 }
 
-void Policy::learn_folder(const std::string& folder, std::string_view name) {
+void Policy::learn_folder(const std::string& folder, std::string_view name, Instant time) {
   DotenvFolder* known = dotenv_folders_.find(folder);
   const bool is_new = known == nullptr;
   if (is_new) known = &dotenv_folders_.put(folder, {});
   const bool has_new_name = is_dotenv_name(name) && known->other_names.emplace(name).second;
+  if (!has_new_name && known->checked > time) return;
+  known->checked = Clock::now();
   if (!is_new && !has_new_name && !known->witnesses.changed()) return;
   known->witnesses = {};
   known->witnesses.add(folder);

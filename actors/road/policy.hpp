@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/lru_map.hpp"
+#include "base/time.hpp"
 #include "config/home.hpp"
 #include "config/redactor.hpp"
 #include "config/workspace.hpp"
@@ -49,14 +50,15 @@ class Policy {
 
   Current latest() const;
 
-  /// First catches up with config.json and the links that the path rules depend on.
-  Current refreshed();
+  /// First catches up with what had happened by `time` to config.json and the links that the path rules
+  /// depend on. Calls that queue up so share one look at the disk.
+  Current refreshed(Instant time = Clock::now());
 
   /// After a token or the vault has changed.
   Result<> reload_secrets();
 
   /// From now on, redacts the secrets in the .env files at or above this real path.
-  void learn_dotenv(const std::string& path);
+  void learn_dotenv(const std::string& path, Instant time = Clock::now());
 
   const std::string& vault_key() const { return vault_key_; }
 
@@ -64,13 +66,14 @@ class Policy {
   struct DotenvFolder {
     os::Witnesses witnesses;
     std::set<std::string> other_names;
+    Instant checked;
   };
 
   Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database,
          std::string vault_key);
   void apply(Snapshot& next, const Settings& settings) const;
   void publish(Snapshot next);
-  void learn_folder(const std::string& folder, std::string_view name);
+  void learn_folder(const std::string& folder, std::string_view name, Instant time);
 
   Home home_;
   std::optional<Workspace> workspace_;
@@ -79,6 +82,7 @@ class Policy {
   std::atomic<Current> latest_;
 
   std::mutex updating_;
+  Instant checked_;
   std::optional<os::Witnesses> config_witness_;
   std::vector<text::Secret> own_secrets_;
   LruMap<DotenvFolder> dotenv_folders_{4096};

@@ -27,7 +27,7 @@ class Journey {
 
   Task<mcp::ToolResult> travel() {
     Result<Output> attempted = co_await attempt();
-    if (!started_key_.empty()) learn_secrets();
+    if (!started_key_.empty()) learn_secrets(Clock::now());
     const Output output = finish(attempted);
     mcp::ToolResult result{.is_error = !attempted};
     if (!request_.caller.is_owner)
@@ -53,7 +53,7 @@ class Journey {
 
  private:
   Task<Output> attempt() {
-    call_.refresh();
+    call_.refresh(request_.arrived);
     entry_.decision = Decision::refused;
     tool_ = CO_TRY(call_.context.catalog.callable(request_.tool, request_.caller.is_owner, call_.settings()));
     entry_.risk = std::to_underlying(tool_->info.risk);
@@ -70,7 +70,7 @@ class Journey {
     }
     clearance_ = CO_TRY(pass_guards(call_, tool_->info, arguments));
     entry_.risk = std::to_underlying(clearance_.risk);
-    learn_secrets();
+    learn_secrets(request_.arrived);
     if (auto pending = CO_TRY(co_await seek_consent(call_, tool_->info, *invocation_, clearance_, entry_)))
       co_return std::move(*pending);
 
@@ -104,8 +104,8 @@ class Journey {
     co_return Output{std::move(first->text), std::move(first->data)};
   }
 
-  void learn_secrets() {
-    for (const std::string& path : clearance_.paths) call_.context.policy->learn_dotenv(path);
+  void learn_secrets(Instant as_of) {
+    for (const std::string& path : clearance_.paths) call_.context.policy->learn_dotenv(path, as_of);
   }
 
   std::string entry_text() {

@@ -21,8 +21,6 @@ class Workers {
  private:
   struct Queue;
   std::shared_ptr<Queue> queue_;
-  size_t most_threads_;
-  std::vector<std::thread> threads_;
 };
 
 size_t core_count();

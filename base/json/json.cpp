@@ -1,5 +1,6 @@
 #include "base/json/json.hpp"
 
+// RAPIDJSON_SSE2 stays off: with it, version 1.1 leaves some control characters unescaped.
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/prettywriter.h>

@@ -94,7 +94,7 @@ Result<std::vector<Entry>> list_folder(const Fd& folder) {
     for (ssize_t at = 0; at < size;) {
       const auto* record = reinterpret_cast<const dirent64*>(buffer.data() + at);
       at += record->d_reclen;
-      Entry entry{record->d_name, kind_of(DTTOIF(record->d_type))};
+      Entry entry{record->d_name, kind_of(DTTOIF(record->d_type)), record->d_ino};
       if (entry.name == "." || entry.name == "..") continue;
       if (record->d_type == DT_UNKNOWN) entry.kind = inspect(entry.name, folder).value_or(FileInfo{}).kind;
       entries.push_back(std::move(entry));

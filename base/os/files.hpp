@@ -42,6 +42,7 @@ struct OpenFile {
 struct Entry {
   std::string name;
   Kind kind = Kind::other;
+  uint64_t inode = 0;
 };
 
 /// Of the link itself, if the last name is one. `path` may be relative to an open `folder`.

@@ -155,6 +155,10 @@ const std::string& PathRules::home() const {
   return shared_->home;
 }
 
+const std::vector<PathRule>& PathRules::guards() const {
+  return shared_->guards;
+}
+
 bool PathRules::is_stale() const {
   return shared_->witnesses.changed();
 }

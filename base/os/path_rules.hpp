@@ -45,6 +45,7 @@ class PathRules {
   std::vector<const PathRule*> below(std::string_view folder) const;
 
   const std::string& home() const;
+  const std::vector<PathRule>& guards() const;
 
   /// Whether a link has come or gone, so that the rules must be built again.
   bool is_stale() const;

@@ -3,7 +3,7 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 
-#include <array>
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -49,6 +49,16 @@ Result<Encoding> named_encoding(std::string_view name, const Encoding& marked) {
   return ucnv_getType(converter.getAlias()) == UCNV_UTF8 ? Encoding{} : Encoding{std::string(name)};
 }
 
+// ICU scores a single-byte encoding by the ASCII words around, so English code with a few Japanese words
+// scores as Western. Western text seldom has two high bytes in a row, and East Asian text always does.
+bool is_multibyte(std::string_view name) {
+  return name == "Shift_JIS" || name == "GB18030" || name == "Big5" || name.starts_with("EUC");
+}
+
+bool has_high_pair(std::string_view bytes) {
+  return std::ranges::adjacent_find(bytes, [](char a, char b) { return (a & b & 0x80) != 0; }) != bytes.end();
+}
+
 Result<Encoding> guess(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -62,22 +72,26 @@ Result<Encoding> guess(std::string_view bytes) {
     int confidence;
     std::string text;
   };
-  std::vector<Reading> readings;
+  std::optional<Reading> best;
+  bool is_settled = false;
   for (const UCharsetMatch* match : std::span(matches, static_cast<size_t>(count))) {
-    const char* name = ucsdet_getName(match, &status);
-    auto text = convert(bytes, name, "UTF-8");
-    if (!text || (!readings.empty() && readings[0].text == *text)) continue;
-    readings.push_back({name, ucsdet_getConfidence(match, &status), std::move(*text)});
-    if (readings.size() == 2) break;
+    Reading reading{ucsdet_getName(match, &status), ucsdet_getConfidence(match, &status)};
+    auto text = convert(bytes, reading.name, "UTF-8");
+    if (!text || (best && best->text == *text)) continue;
+    if (!best) {
+      is_settled = reading.confidence >= least_confidence;
+      best = {reading.name, reading.confidence, std::move(*text)};
+    } else if (best->confidence - reading.confidence < least_lead ||
+               (is_multibyte(reading.name) && !is_multibyte(best->name) && has_high_pair(bytes))) {
+      is_settled = false;
+    }
+    if (!is_settled) break;
   }
-  if (!readings.empty() && readings[0].confidence >= least_confidence &&
-      (readings.size() == 1 || readings[0].confidence - readings[1].confidence >= least_lead)) {
-    return Encoding{readings[0].name};
-  }
+  if (best && is_settled) return Encoding{best->name};
   return fail(codes::encoding,
               "The file is not UTF-8, and its bytes do not settle which encoding it has{}. Repeat the call "
               "with `encoding`, such as Shift_JIS, GBK or windows-1252.",
-              readings.empty() ? "" : fmt::format(" (perhaps {})", readings[0].name));
+              best ? fmt::format(" (perhaps {})", best->name) : "");
 }
 
 }  // namespace

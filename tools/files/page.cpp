@@ -147,7 +147,7 @@ Result<std::optional<Text<PageFacts>>> page_of(const Call& call, Source source, 
   return page;
 }
 
-Result<Text<PageFacts>> read_any(const Call& call, const std::string& real, const PageRequest& request) {
+Result<Text<PageFacts>> read_any(Call& call, const std::string& real, const PageRequest& request) {
   const os::OpenFile file = TRY(os::open_file(real));
   std::string start = TRY(os::read_at(file.fd.get(), 0, std::min(file.info.size, block_bytes)));
   if (const std::string_view type = image_type(start); !type.empty()) {
@@ -159,24 +159,27 @@ Result<Text<PageFacts>> read_any(const Call& call, const std::string& real, cons
                            {},
                            mcp::Image{std::string(type), crypto::base64(TRY(file.read_all()))}};
   }
+  const text::Encoding marked = text::marked_encoding(start);
   const bool is_whole = start.size() == file.info.size;
-  if (is_whole || text::looks_binary(start) || !request.encoding.empty() ||
-      !text::marked_encoding(start).bom.empty() || text::is_utf8(text::whole_characters(start))) {
-    const text::Encoding encoding = TRY(text::detect_encoding(
-        is_whole ? std::string_view(start) : text::whole_characters(start), request.encoding));
-    if (is_whole || encoding.is_utf8()) {
-      Source source = is_whole ? Source(TRY(text::decode(std::move(start), encoding)))
-                               : Source(file, encoding.bom.size());
-      if (auto page = TRY(page_of(call, std::move(source), request))) return std::move(*page);
-    }
+  const bool seems_utf8 = marked.is_utf8() && !text::looks_binary(start) &&
+                          text::is_utf8(is_whole ? start : text::whole_characters(start));
+  if (request.encoding.empty() ? seems_utf8 : TRY(text::detect_encoding(start, request.encoding)).is_utf8()) {
+    Source source =
+        is_whole ? Source(TRY(text::decode(std::move(start), marked))) : Source(file, marked.bom.size());
+    if (auto page = TRY(page_of(call, std::move(source), request))) return std::move(*page);
+  } else if (text::looks_binary(start)) {
+    TRY(text::detect_encoding(start, request.encoding));  // says so before the size is found too large
   }
-  return TRY(page_of(call, Source(TRY(TextFile::load(call, real, request.encoding)).text), request))
-      .value_or(Text<PageFacts>{});
+  TextFile loaded = TRY(TextFile::load(call, real, request.encoding));
+  if (request.encoding.empty() && loaded.encoding.bom.empty() && !loaded.encoding.is_utf8()) {
+    call.notes.push_back(fmt::format("Read as {}. If that is wrong, pass encoding.", loaded.encoding.name));
+  }
+  return TRY(page_of(call, Source(std::move(loaded.text)), request)).value_or(Text<PageFacts>{});
 }
 
 }  // namespace
 
-Result<Text<PageFacts>> read_page(const Call& call, const std::string& real, const PageRequest& request) {
+Result<Text<PageFacts>> read_page(Call& call, const std::string& real, const PageRequest& request) {
   auto page = read_any(call, real, request);
   if (page) page->meta.path = real;
   return page;

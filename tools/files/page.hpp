@@ -32,6 +32,6 @@ struct PageFacts {
 };
 
 /// Numbered lines and how to go on, or a picture. A large UTF-8 file is never held whole.
-Result<Text<PageFacts>> read_page(const Call& call, const std::string& real, const PageRequest& request);
+Result<Text<PageFacts>> read_page(Call& call, const std::string& real, const PageRequest& request);
 
 }  // namespace deskhand::tools

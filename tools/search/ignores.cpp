@@ -4,29 +4,39 @@
 
 #include "base/text/encoding.hpp"
 #include "base/text/strings.hpp"
+#include "tools/search/tracked.hpp"
 
 namespace deskhand::tools {
 namespace {
 
 constexpr size_t max_file_bytes = 4 << 20;
+constexpr size_t max_index_bytes = 1 << 28;
 
 /// Empty if it is absent or hidden.
-std::string read_small(const Call& call, const std::string& path) {
+std::string read_visible(const Call& call, const std::string& path, size_t most) {
   const std::string real = os::real_path(path).value_or(path);
   const auto file = os::open_file(real);
   if (!file || call.paths().rule_for(real).access < os::Access::read_only) return {};
-  std::string bytes = os::read_at(file->fd.get(), 0, std::min(file->info.size, max_file_bytes)).value_or("");
+  return os::read_at(file->fd.get(), 0, std::min(file->info.size, most)).value_or("");
+}
+
+std::string read_small(const Call& call, const std::string& path) {
+  std::string bytes = read_visible(call, path, max_file_bytes);
   const text::Encoding encoding = text::marked_encoding(bytes);
   return text::decode(std::move(bytes), encoding).value_or("");
 }
 
 /// A linked worktree's `.git` is a file that leads to the main one.
-std::string git_folder(const Call& call, const std::string& top) {
+std::string own_git_folder(const Call& call, const std::string& top) {
   const std::string usual = os::join(top, ".git");
   const std::string pointer = read_small(call, usual);
   constexpr std::string_view start = "gitdir: ";
   if (!pointer.starts_with(start)) return usual;
-  const std::string own = os::absolute(text::trim(std::string_view(pointer).substr(start.size())), top, "");
+  return os::absolute(text::trim(std::string_view(pointer).substr(start.size())), top, "");
+}
+
+std::string git_folder(const Call& call, const std::string& top) {
+  const std::string own = own_git_folder(call, top);
   return os::absolute(text::trim(read_small(call, os::join(own, "commondir"))), own, "");
 }
 
@@ -64,9 +74,14 @@ Ignores::Chain Ignores::with_file(const Call& call, Chain outer, const std::stri
     if (is_exception) line.remove_prefix(1);
     const bool only_folders = line.ends_with('/');
     if (only_folders) line.remove_suffix(1);
-    if (!line.empty() && line != "/") added->rules_.push_back({Wildcard(line), is_exception, only_folders});
+    const size_t open = line.rfind('[');
+    const bool is_broken = open != std::string_view::npos && !line.substr(open).contains(']') &&
+                           !line.substr(0, open).ends_with('\\');
+    if (line.empty() || line == "/" || is_broken) continue;
+    added->rules_.push_back({Wildcard(line, Wildcard::Unit::byte), is_exception, only_folders});
   }
   if (added->rules_.empty()) return outer;
+  added->index_ = outer ? outer->index_ : nullptr;
   added->outer_ = std::move(outer);
   added->folder_ = folder;
   return added;
@@ -76,7 +91,9 @@ Ignores::Chain Ignores::within(const Call& call, Chain outer, const std::string&
                                bool has_ignore_file) {
   if (is_repository) {
     const std::string git = git_folder(call, folder);
-    outer = with_file(call, with_file(call, nullptr, folder, global_ignore_file(call, git)), folder,
+    auto top = std::make_shared<Ignores>();
+    top->index_ = std::make_shared<Index>(folder);
+    outer = with_file(call, with_file(call, std::move(top), folder, global_ignore_file(call, git)), folder,
                       os::join(git, "info/exclude"));
   }
   return has_ignore_file ? with_file(call, std::move(outer), folder, os::join(folder, ".gitignore")) : outer;
@@ -92,6 +109,20 @@ Ignores::Chain Ignores::above(const Call& call, const std::string& folder) {
     chain = within(call, std::move(chain), at, at == *top, true);
   }
   return chain;
+}
+
+bool Ignores::is_tracked(const Call& call, std::string_view real, bool is_folder) const {
+  if (!index_) return false;
+  std::call_once(index_->loaded, [&] {
+    const bool is_sha256 =
+        read_small(call, os::join(git_folder(call, index_->top), "config")).contains("objectformat = sha256");
+    index_->paths = paths_in_index(
+        read_visible(call, os::join(own_git_folder(call, index_->top), "index"), max_index_bytes),
+        is_sha256 ? 32 : 20);
+  });
+  const std::string path = fmt::format("{}{}", os::relative_to(real, index_->top), is_folder ? "/" : "");
+  const auto next = std::ranges::lower_bound(index_->paths, path);
+  return next != index_->paths.end() && (is_folder ? next->starts_with(path) : *next == path);
 }
 
 bool Ignores::ignores(std::string_view real, std::string_view name, bool is_folder) const {

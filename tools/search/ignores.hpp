@@ -19,7 +19,17 @@ class Ignores {
 
   bool ignores(std::string_view real, std::string_view name, bool is_folder) const;
 
+  /// Whether git tracks this file, or one in this folder. No rule ignores such a file.
+  bool is_tracked(const Call& call, std::string_view real, bool is_folder) const;
+
  private:
+  /// Read when first needed.
+  struct Index {
+    std::string top;
+    std::once_flag loaded;
+    std::vector<std::string> paths;
+  };
+
   struct Rule {
     Wildcard wildcard;
     bool is_exception;
@@ -29,6 +39,7 @@ class Ignores {
   static Chain with_file(const Call& call, Chain outer, const std::string& folder, const std::string& file);
 
   Chain outer_;
+  std::shared_ptr<Index> index_;
   std::string folder_;
   std::vector<Rule> rules_;
 };

@@ -31,6 +31,8 @@ class Walker {
     Ignores::Chain ignores;
     /// Whether some path rule may lie below it.
     bool has_rules;
+    /// It is visited only for the tracked files in it.
+    bool is_ignored = false;
   };
 
   struct Found {
@@ -81,10 +83,12 @@ class Walker {
       real.replace(name_start, std::string::npos, entry.name);
       if (!is_wanted(real, entry, folder.has_rules)) continue;
       const bool is_folder = entry.kind == os::Kind::directory;
-      if (folder.ignores && folder.ignores->ignores(real, entry.name, is_folder)) {
+      const bool is_ignored =
+          folder.ignores && (folder.is_ignored || folder.ignores->ignores(real, entry.name, is_folder));
+      if (is_ignored && !folder.ignores->is_tracked(call_, real, is_folder)) {
         ++found.ignored;
       } else if (is_folder) {
-        found.below.push_back({real, folder.ignores, folder.has_rules});
+        found.below.push_back({real, folder.ignores, folder.has_rules, is_ignored});
       } else {
         found.folder.files.push_back(std::move(entry));
       }

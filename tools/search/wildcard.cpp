@@ -3,8 +3,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <clocale>
 
 #include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -37,10 +39,15 @@ std::vector<std::string> expand_once(const std::string& pattern) {
 bool Wildcard::Part::matches(std::string_view name) const {
   if (form == Form::exact) return name == text;
   if (form == Form::suffix) return name.ends_with(text);
-  return fnmatch(text.c_str(), std::string(name).c_str(), 0) == 0;
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t usual = uselocale(form == Form::characters && !text::is_ascii(name) ? utf8 : nullptr);
+  const bool is_match = fnmatch(text.c_str(), std::string(name).c_str(), 0) == 0;
+  uselocale(usual);
+  return is_match;
 }
 
-Wildcard::Wildcard(std::string_view pattern) : is_anchored_(pattern.contains('/')) {
+Wildcard::Wildcard(std::string_view pattern, Unit unit) : is_anchored_(pattern.contains('/')) {
+  const auto general = unit == Unit::byte ? Part::Form::bytes : Part::Form::characters;
   for (const std::string_view part : text::split(pattern, '/')) {
     if (part.empty()) continue;
     const size_t special = part.find_last_of("*?[\\");
@@ -49,7 +56,7 @@ Wildcard::Wildcard(std::string_view pattern) : is_anchored_(pattern.contains('/'
     } else if (special == 0 && part[0] == '*') {
       parts_.push_back({Part::Form::suffix, std::string(part.substr(1))});
     } else {
-      parts_.push_back({special == npos ? Part::Form::exact : Part::Form::general, std::string(part)});
+      parts_.push_back({special == npos ? Part::Form::exact : general, std::string(part)});
     }
   }
   // A trailing ** means what is inside a folder, not the folder.
@@ -103,7 +110,7 @@ Result<WildcardSet> WildcardSet::of(const std::vector<std::string>& patterns) {
     if (pattern.starts_with("./")) pattern.erase(0, 1);
     if (pattern.ends_with('/'))
       pattern = (pattern.find('/') + 1 == pattern.size() ? "**/" : "") + pattern + "**";
-    set.wildcards_.emplace_back(pattern);
+    set.wildcards_.emplace_back(pattern, Wildcard::Unit::character);
   }
   return set;
 }

@@ -11,7 +11,10 @@ namespace deskhand::tools {
 /// is an ordinary character. Matching takes no more than the pattern's length times the path's.
 class Wildcard {
  public:
-  explicit Wildcard(std::string_view pattern);
+  /// What `?` and `[...]` stand for: git means a byte, and people a character.
+  enum class Unit : bool { byte, character };
+
+  Wildcard(std::string_view pattern, Unit unit);
 
   /// `path` is relative, and `name` its last part.
   bool matches(std::string_view path, std::string_view name) const;
@@ -19,7 +22,7 @@ class Wildcard {
 
  private:
   struct Part {
-    enum class Form : uint8_t { exact, suffix, general, any_folders };
+    enum class Form : uint8_t { exact, suffix, bytes, characters, any_folders };
     Form form;
     std::string text;
     bool matches(std::string_view name) const;

@@ -46,8 +46,8 @@ std::string status_of(const std::string& id, const os::SpoolHeader& state, uint6
   return "interrupted, as by a reboot; it was not run again" + rest;
 }
 
-Text<JobFacts> with_status(const Call& call, const JobHandle& job, const os::SpoolHeader& state,
-                           std::string output, uint64_t next) {
+Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHeader& state, std::string output,
+                           uint64_t next) {
   std::string status = status_of(job.record().id, state, next);
   if (state.write_error != 0) {
     status += fmt::format(". Output after byte {} is lost. {}", state.written,
@@ -59,13 +59,14 @@ Text<JobFacts> with_status(const Call& call, const JobHandle& job, const os::Spo
   }
   if (const std::string hint = sandbox_hint(call, state.exit_code > 0 ? output : ""); !hint.empty())
     status += ". " + hint;
+  for (const std::string& note : std::exchange(call.notes, {})) status += ". " + note;
   Text<JobFacts> reply{std::move(output), JobFacts::of(job.record().id, state)};
   reply.text += fmt::format("{}[{}]", reply.text.empty() || reply.text.ends_with('\n') ? "" : "\n", status);
   reply.meta.next_offset = static_cast<int64_t>(next);
   return reply;
 }
 
-Result<Text<JobFacts>> screen_of(const Call& call, const JobHandle& job, const os::SpoolHeader& state,
+Result<Text<JobFacts>> screen_of(Call& call, const JobHandle& job, const os::SpoolHeader& state,
                                  size_t room) {
   const uint64_t replayed = std::min({state.written, replayed_terminal_bytes,
                                       state.written > state.kept_bytes() ? state.tail_bytes : state.written});
@@ -106,7 +107,7 @@ Result<Excerpt> excerpt(const Call& call, const os::Spool& spool, const os::Spoo
                  slice.offset + begin + shown.size()};
 }
 
-Result<Text<JobFacts>> output_from(const Call& call, const JobHandle& job, int64_t offset,
+Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t offset,
                                    std::optional<int64_t> most) {
   const os::SpoolHeader state = job.state();
   if (job.record().has_terminal) return screen_of(call, job, state, room_of(call, most));
@@ -121,7 +122,7 @@ Result<Text<JobFacts>> output_from(const Call& call, const JobHandle& job, int64
   return with_status(call, job, state, std::move(part.text), part.end);
 }
 
-Result<Text<JobFacts>> output_overview(const Call& call, const JobHandle& job, std::optional<int64_t> most) {
+Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::optional<int64_t> most) {
   const os::SpoolHeader state = job.state();
   const size_t room = room_of(call, most);
   if (job.record().has_terminal) return screen_of(call, job, state, room);

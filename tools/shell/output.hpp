@@ -35,11 +35,11 @@ Result<Excerpt> excerpt(const Call& call, const os::Spool& spool, const os::Spoo
                         uint64_t offset, size_t most);
 
 /// The output from `offset` (negative: from the end) on, or a terminal's screen; then a line with the status.
-Result<Text<JobFacts>> output_from(const Call& call, const JobHandle& job, int64_t offset,
+Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t offset,
                                    std::optional<int64_t> most);
 
 /// The start and the end of the output, with a count of what lies between; then a line with the status.
-Result<Text<JobFacts>> output_overview(const Call& call, const JobHandle& job, std::optional<int64_t> most);
+Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::optional<int64_t> most);
 
 /// What the sandbox may have had to do with a failure that printed this; empty if nothing.
 std::string sandbox_hint(const Call& call, std::string_view output);

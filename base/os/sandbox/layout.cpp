@@ -9,6 +9,7 @@
 #include "base/os/paths.hpp"
 #include "base/os/process.hpp"
 #include "base/os/sandbox/namespaces.hpp"
+#include "base/os/sandbox/other_names.hpp"
 #include "base/os/saving.hpp"
 #include "base/text/strings.hpp"
 
@@ -47,6 +48,14 @@ class Builder {
     std::ignore = make_folders(fmt::format("/tmp/tmux-{}", own_uid()), private_folder);
     add({"--bind", "/proc", "/proc", "--dev", "/dev", "--tmpfs", "/dev/shm", "--remount-ro", "/dev"});
     TRY(fill_skeleton("/"));
+    for (const PathRule& link : other_names_of_protected_files(rules_, layout_.witnesses)) {
+      layout_.witnesses.add(link.path);
+      if (link.access == Access::hidden) {
+        cover(link.path, Kind::file);
+      } else {
+        add_by_fd("--ro-bind-fd", TRY(open_handle(link.path)).fd, link.path);
+      }
+    }
     if (own_uid() == 0) {
       const std::string entry = fmt::format("root:x:{0}:{0}::{1}:/bin/bash\n", root_stand_in, rules_.home());
       TRY(stand_in("/etc/passwd", entry + read_trusted("/etc/passwd").value_or("")));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <caf/actor_system_config.hpp>
-#include <caf/event_based_actor.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
 
 #include "actors/actor.hpp"
@@ -61,10 +60,12 @@ struct World : Scratch {
   template <class Message>
   std::shared_ptr<std::vector<Message>> eavesdrop(caf::atom_value name) {
     auto heard = std::make_shared<std::vector<Message>>();
-    const auto listener = [](std::vector<Message>* into) {
-      return caf::behavior([into](Message& message) { into->push_back(std::move(message)); });
+    struct Listener {
+      Listener(Self<Takes<Message>>&, decltype(heard) list) : into(std::move(list)) {}
+      void on(Message& message) { into->push_back(std::move(message)); }
+      decltype(heard) into;
     };
-    enlist(name, system.spawn(listener, heard.get()));
+    enlist(name, system.spawn<Actor<Listener, Takes<Message>>>(heard));
     return heard;
   }
 
