@@ -1,0 +1,56 @@
+// Entry point, started by ./run inside a private network namespace.
+
+import { networkInterfaces } from "node:os";
+import { edit } from "./scenarios/edit.ts";
+import { flood } from "./scenarios/flood.ts";
+import { git } from "./scenarios/git.ts";
+import { load } from "./scenarios/load.ts";
+import { read, readLarge } from "./scenarios/read.ts";
+import { glob, grep } from "./scenarios/search.ts";
+import { shell } from "./scenarios/shell.ts";
+import { start } from "./scenarios/start.ts";
+import { describeMachine } from "./support/machine.ts";
+import { abortAll } from "./support/processes.ts";
+import { createScratch, removeScratch, type Scratch } from "./support/scratch.ts";
+
+const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
+  Object.entries({
+    read,
+    load,
+    "read-large": readLarge,
+    edit,
+    shell,
+    git,
+    start,
+    flood,
+    grep,
+    glob,
+  }),
+);
+
+function refuse(message: string): never {
+  console.error(`bench: ${message}`);
+  process.exit(2);
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...scenarios.keys()];
+const chosen = names.map(
+  (name) =>
+    scenarios.get(name) ??
+    refuse(`no scenario "${name}"; choose from ${[...scenarios.keys()].join(", ")}`),
+);
+if (Object.keys(networkInterfaces()).some((name) => name !== "lo")) {
+  refuse("the peers must not see a network; start the benchmark with tests/bench/run");
+}
+
+const scratch = createScratch();
+process.on("exit", () => {
+  abortAll();
+  removeScratch(scratch);
+});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
+
+console.log(`# Benchmark\n\n${describeMachine(scratch)}`);
+for (const scenario of chosen) await scenario(scratch);
+// A contender that failed while starting may still be running.
+process.exit();
