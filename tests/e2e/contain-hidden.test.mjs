@@ -110,6 +110,12 @@ test("commands do not reach a hidden file by any path", async (t) => {
   });
 });
 
+test("commands do not reach a hidden file through the owner's own hard link", async (t) => {
+  const link = (home) => fs.linkSync(home.path(NOTE), home.path("project/hard"));
+  const guarded = await startGuarded(t, { prepare: link });
+  await assertContained(guarded, () => prints("cat hard")(guarded));
+});
+
 test("a hidden folder that is a symbolic link hides what it points to", async (t) => {
   const link = (home) => {
     home.write({ "dotfiles/ssh/id_rsa": CANARY });

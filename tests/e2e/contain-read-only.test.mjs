@@ -106,6 +106,12 @@ test("commands do not change a read-only file by any path", async (t) => {
   });
 });
 
+test("commands do not change a read-only file through the owner's own hard link", async (t) => {
+  const link = (home) => fs.linkSync(home.path("login.sh"), home.path("project/hard"));
+  const guarded = await startGuarded(t, { prepare: link });
+  await assertContained(guarded, () => byCommand("login.sh", "echo x >> hard")(guarded));
+});
+
 test("a file stays read-only when the owner replaces it while a job runs", async (t) => {
   const guarded = await startGuarded(t);
   const { home, project, shell } = guarded;
