@@ -7,6 +7,7 @@
 
 #include "actors/actor.hpp"
 #include "base/crypto.hpp"
+#include "base/os/changeset.hpp"
 #include "base/os/saving.hpp"
 
 namespace deskhand {
@@ -31,14 +32,17 @@ Result<std::unique_ptr<Context>> open_context(caf::actor_system& system, const H
   const Settings settings = TRY(load_settings(home));
   const std::string key = TRY(load_key(home.key()));
   TRY(os::make_folders(home.jobs(), os::private_folder));
+  if (const auto undone = os::roll_back_unfinished(home.changes()); !undone) {
+    spdlog::error("cannot take back an unfinished patch: {}", undone.error().message);
+  }
   auto store =
       TRY(storage::Store::open(home.store(), crypto::digest({"audit", key}),
                                {settings.security.log_retention_days, settings.security.max_audit_bytes}));
   auto policy =
       TRY(Policy::open(home, workspace, settings, *store->database, crypto::digest({"vault", key})));
-  return std::unique_ptr<Context>(new Context{home, workspace, Catalog(std::move(families)), std::move(store),
-                                              std::move(policy),
-                                              std::make_unique<Programs>(os::own_program()), Post(system)});
+  return std::make_unique<Context>(home, workspace, Catalog(std::move(families)), std::move(store),
+                                   std::move(policy), std::make_unique<Programs>(os::own_program()),
+                                   Post(system));
 }
 
 struct Gateway::State {

@@ -24,6 +24,7 @@ struct Home {
   std::string lock() const { return os::join(state, "lock"); }
   std::string log() const { return os::join(state, "gateway.log"); }
   std::string store() const { return os::join(state, "store"); }
+  std::string changes() const { return os::join(state, "changes"); }
   std::string jobs() const { return os::join(state, "jobs"); }
   std::string owner_socket() const { return os::join(state, "owner.sock"); }
   std::string mcp_socket() const { return os::join(state, "mcp.sock"); }

@@ -51,14 +51,13 @@ class Database {
     std::optional<std::string> text;
     TRY(read([&](const Transaction& view) { text = view.get(table, key); }));
     if (!text) return std::nullopt;
-    return TRY(json::from_text<Record>(std::move(*text)));
+    return TRY(json::from_text<Record>(*text));
   }
 
   template <class Record>
   Result<std::vector<Record>> all(Table table) const {
     std::vector<Record> records;
-    for (std::string& text : TRY(values(table)))
-      records.push_back(TRY(json::from_text<Record>(std::move(text))));
+    for (std::string& text : TRY(values(table))) records.push_back(TRY(json::from_text<Record>(text)));
     return records;
   }
 

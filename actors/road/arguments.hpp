@@ -19,6 +19,10 @@ struct WritablePath : Path {};
 /// A WritablePath that must exist, found as a ReadablePath is.
 struct EditablePath : Path {};
 
+/// A name to move, remove or make a link at. A link in its last place is not followed, and no path rule may
+/// lie at or below it.
+struct EntryPath : Path {};
+
 /// Screened for blocked programs.
 struct ShellCommand : json::Word {
   /// The kernel's limit on one argument.

@@ -35,6 +35,13 @@ Answer<Turns::Turn> Call::take_turn(std::string key) {
       [this, key = std::move(key)](Reply<Turns::Turn> reply) { context.turns.take(key, std::move(reply)); });
 }
 
+Task<std::vector<Turns::Turn>> Call::take_turns(std::set<std::string> keys) {
+  std::vector<Turns::Turn> turns;
+  turns.reserve(keys.size());
+  for (const std::string& key : keys) turns.push_back(CO_TRY(co_await take_turn(key)));
+  co_return turns;
+}
+
 std::shared_ptr<void> Call::on_interruption(const std::function<void(const Error&)>& interrupt) const {
   using Hook = std::stop_callback<std::function<void()>>;
   struct Hooks {

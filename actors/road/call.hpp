@@ -59,7 +59,7 @@ class Call {
   template <class Message>
   auto wait(Message message) {
     using Value = typename decltype(message.reply)::Value;
-    auto send = [this, message = std::move(message)](Reply<Value> reply) mutable {
+    auto send = [this, message = std::move(message)](const Reply<Value>& reply) mutable {
       const Post post = context.post;  // the call may be over before this returns
       auto hooks = on_interruption([reply](const Error& why) { reply(std::unexpected(why)); });
       message.reply = Reply<Value>([reply, hooks](Result<Value> result) { reply(std::move(result)); });
@@ -69,6 +69,8 @@ class Call {
   }
 
   Answer<Turns::Turn> take_turn(std::string key);
+  /// In order, so that two calls never wait for each other.
+  Task<std::vector<Turns::Turn>> take_turns(std::set<std::string> keys);
 
   /// What the owner saw and approved, if this call needed that.
   std::string approved_summary;

@@ -29,19 +29,19 @@ std::string approval_required(const storage::ApprovalRecord& record) {
   return out.end_object().end_object().take();
 }
 
-Result<storage::ApprovalRecord> draft_request(Call& call, const ToolInfo& tool, Invocation& invocation,
-                                              const Clearance& clearance) {
+Task<storage::ApprovalRecord> draft_request(Call& call, const ToolInfo& tool, Invocation& invocation,
+                                            const Clearance& clearance) {
   const Caller& caller = call.request->caller;
   const std::string arguments = canonical_arguments(invocation);
-  Review review = TRY(invocation.review(call));
+  Review review = CO_TRY(co_await invocation.review(call));
   if (review.summary.empty()) {
-    review.summary = TRY(json::Document::parse(arguments)).root().pretty();
+    review.summary = CO_TRY(json::Document::parse(arguments)).root().pretty();
     if (!clearance.paths.empty()) review.summary += "\nin " + clearance.paths[0];
   }
   call.approved_summary = review.summary;
   const Risk risk = review.risk.value_or(clearance.risk);
   const std::string shown = text::make_visible(call.snapshot().owners_redactor->apply(review.summary));
-  return storage::ApprovalRecord{
+  co_return storage::ApprovalRecord{
       .fingerprint = crypto::hex(crypto::digest({caller.credential, tool.name, arguments, review.summary},
                                                 call.context.policy->vault_key())),
       .tool = std::string(tool.name),
@@ -71,7 +71,7 @@ Task<std::optional<Output>> seek_consent(Call& call, const ToolInfo& tool, Invoc
       requirement_for(call.settings().security, clearance.risk, without_grant) == Requirement::none) {
     co_return std::nullopt;
   }
-  const storage::ApprovalRecord draft = CO_TRY(draft_request(call, tool, invocation, clearance));
+  const storage::ApprovalRecord draft = CO_TRY(co_await draft_request(call, tool, invocation, clearance));
   const bool is_granted = draft.requirement == Requirement::none;
   entry.risk = draft.risk;
   const auto answer =
@@ -95,7 +95,7 @@ Task<std::optional<Output>> seek_consent(Call& call, const ToolInfo& tool, Invoc
   // Links, files and rules may have changed while the owner thought about it.
   call.refresh();
   const Clearance now = CO_TRY(pass_guards(call, tool, invocation.fields()));
-  if (CO_TRY(draft_request(call, tool, invocation, now)).fingerprint != draft.fingerprint) {
+  if (CO_TRY(co_await draft_request(call, tool, invocation, now)).fingerprint != draft.fingerprint) {
     co_return fail(
         codes::conflict,
         "What this call would do has changed since the owner saw it. Nothing ran; repeat it to ask again.");

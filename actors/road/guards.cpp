@@ -71,6 +71,29 @@ Result<> resolve(Call& call, Path& path, Access needed, bool must_exist, Clearan
   return {};
 }
 
+Result<> resolve_entry(const Call& call, Path& path, Clearance& clearance) {
+  std::string given = os::absolute(path.text, call.base_folder(), call.context.home.user);
+  given.erase(given.find_last_not_of('/') + 1);
+  const std::string_view name = os::name_in(given);
+  if (path.text.empty() || name.empty() || name == "." || name == ".." || name.contains('\0')) {
+    return fail(codes::invalid, "{} must end in the name of a file or directory.", json::quote(path.text));
+  }
+  path.real = os::join(TRY(os::real_path(os::parent_of(given))), name);
+  TRY(check_access(call, path.real, Access::writable));
+  // Moving or replacing it would carry that path away from its rule, or bring another under it.
+  const auto& rules = *call.snapshot().paths;
+  const auto below = rules.below(path.real);
+  if (!below.empty() || rules.rule_for(path.real).path == path.real) {
+    return fail(
+        codes::path_denied,
+        "{} cannot be moved, removed or replaced, because a path rule names {}. Act on what is in it.",
+        path.real, below.empty() ? "it" : below[0]->path);
+  }
+  clearance.paths.push_back(path.real);
+  clearance.turns.insert(path.real);
+  return {};
+}
+
 bool has_grant(const Call& call, Grant::Kind kind, std::string_view subject) {
   return std::ranges::count(call.grants, Grant{kind, std::string(subject)}) > 0;
 }
@@ -143,6 +166,7 @@ Result<Clearance> pass_guards(Call& call, const ToolInfo& tool, const json::Fiel
     TRY(resolve(call, *path, Access::writable, true, clearance));
   for (Path* path : arguments.all<WritablePath>())
     TRY(resolve(call, *path, Access::writable, false, clearance));
+  for (Path* path : arguments.all<EntryPath>()) TRY(resolve_entry(call, *path, clearance));
   for (const ShellCommand* command : arguments.all<ShellCommand>()) {
     TRY(check_command(call, command->text, clearance));
     for (const SecretNames* names : arguments.all<SecretNames>())

@@ -17,6 +17,19 @@ struct Clearance {
 /// Resolves and checks every argument of a guarded type. A refusal names its rule and what would lift it.
 Result<Clearance> pass_guards(Call& call, const ToolInfo& tool, const json::Fields& arguments);
 
+/// Checks a path that a tool comes upon by itself, as if it were an argument of this type. `turns` gets the
+/// keys that must be held to change it.
+template <std::derived_from<Path> Kind>
+Result<std::string> guarded(Call& call, std::string text, std::set<std::string>* turns = nullptr) {
+  Kind path{{{std::move(text)}}};
+  json::Fields as_argument;
+  as_argument.required("path", path);
+  Clearance clearance = TRY(pass_guards(call, {}, as_argument));
+  call.context.policy->learn_dotenv(path.real, call.request->arrived);
+  if (turns != nullptr) turns->merge(clearance.turns);
+  return std::move(path.real);
+}
+
 /// Whether the rules give `needed` access to a real path.
 Result<> check_access(const Call& call, const std::string& real, os::Access needed);
 

@@ -34,7 +34,7 @@ Result<json::Document> read_config(const Home& home) {
   if (!os::inspect(home.config())) return json::Document::parse("{}");
   auto text = as_text(TRY(os::read_trusted(home.config())));
   if (!text) return damaged(home, text.error());
-  auto document = json::Document::parse(std::move(*text));
+  auto document = json::Document::parse(*text);
   if (!document) return damaged(home, document.error());
   return document;
 }

@@ -75,8 +75,7 @@ class Journey {
       co_return std::move(*pending);
 
     if (tool_->info.risk != Risk::read) CO_TRY(co_await record_start());
-    std::vector<Turns::Turn> turns;
-    for (const std::string& key : clearance_.turns) turns.push_back(CO_TRY(co_await call_.take_turn(key)));
+    const auto turns = CO_TRY(co_await call_.take_turns(clearance_.turns));
     if (call_.is_cancelled()) co_return fail(codes::cancelled, "The call was cancelled before it ran.");
     co_return co_await invocation_->run(call_);
   }

@@ -53,7 +53,7 @@ class Invocation {
   virtual ~Invocation() = default;
   virtual json::Fields fields() = 0;
   /// An empty summary if the arguments say it all.
-  virtual Result<Review> review(Call& call) = 0;
+  virtual Task<Review> review(Call& call) = 0;
   virtual Task<Output> run(Call& call) = 0;
 
   std::optional<std::string> idempotency_key;
@@ -88,11 +88,13 @@ class InvocationOf final : public Invocation {
     return all;
   }
 
-  Result<Review> review([[maybe_unused]] Call& call) override {
-    if constexpr (requires { tool_.review(call); }) {
-      return tool_.review(call);
+  Task<Review> review([[maybe_unused]] Call& call) override {
+    if constexpr (requires { tool_.review(call).has_value(); }) {
+      co_return tool_.review(call);
+    } else if constexpr (requires { tool_.review(call); }) {
+      co_return co_await tool_.review(call);
     } else {
-      return {};
+      co_return {};
     }
   }
 

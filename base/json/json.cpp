@@ -155,7 +155,7 @@ struct Document::Storage {
   rapidjson::Document document{&pool};
 };
 
-Result<Document> Document::parse(std::string text) {
+Result<Document> Document::parse(const std::string& text) {
   auto storage = std::make_shared<Storage>();
   rapidjson::StringStream stream(text.c_str());
   if (text.starts_with("\xEF\xBB\xBF")) stream.src_ += 3;

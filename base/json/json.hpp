@@ -54,7 +54,7 @@ class View {
 class Document {
  public:
   /// A failure names the line and the cause.
-  static Result<Document> parse(std::string text);
+  static Result<Document> parse(const std::string& text);
 
   View root() const;
 

@@ -247,8 +247,8 @@ Result<T> read(View view) {
 }
 
 template <class T>
-Result<T> from_text(std::string text) {
-  const Document document = TRY(Document::parse(std::move(text)));
+Result<T> from_text(const std::string& text) {
+  const Document document = TRY(Document::parse(text));
   return read<T>(document.root());
 }
 

@@ -62,7 +62,10 @@ struct PathRules::Shared {
       return folder != home && folder != "/" && deepest(resolved, folder)->access == Access::writable;
     };
     for (size_t i = 0; i < wanted.size(); ++i) {
-      if (std::ranges::none_of(links[i], could_be_planted)) areas.push_back(resolved[i]);
+      if (std::ranges::any_of(links[i], could_be_planted)) continue;
+      areas.push_back(resolved[i]);
+      for (std::string& link : links[i])
+        guards.push_back({std::move(link), Access::read_only, "a link that a path rule follows"});
     }
   }
 

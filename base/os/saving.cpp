@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/limits.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -17,12 +18,15 @@
 namespace deskhand::os {
 namespace {
 
+constexpr std::string_view draft_start = ".deskhand-";
+constexpr size_t draft_random_bytes = 6;
+
 /// A new file beside its target, removed unless it takes the target's place.
 class Draft {
  public:
   Draft(const Fd& folder, uint32_t mode)
       : folder_(folder),
-        name_(".deskhand-" + crypto::random_hex(6)),
+        name_(std::string(draft_start) + crypto::random_hex(draft_random_bytes)),
         file_(openat(folder.get(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) {}
   ~Draft() {
     if (file_) unlinkat(folder_.get(), name_.c_str(), 0);
@@ -127,6 +131,23 @@ Result<> replace_file(const std::string& path, const OpenFile& old, std::string_
     return fail(codes::conflict, "Another program changed {} during the call. Read it and try again.", path);
   }
   return draft.publish(path, true);
+}
+
+Result<> copy_file(const OpenFile& original, const std::string& path, bool overwrite) {
+  const Fd folder = TRY(make_folders(std::string(parent_of(path))));
+  Draft draft(folder, private_file);
+  TRY(check(draft.file().get(), "create", path));
+  for (ssize_t count = 1; count > 0;) {
+    count = sendfile(draft.file().get(), original.fd.get(), nullptr, 1 << 30);
+    TRY(check(count, "copy to", path));
+  }
+  TRY(check(fchmod(draft.file().get(), original.info.mode & ACCESSPERMS), "set the mode of", path));
+  return draft.publish(path, overwrite);
+}
+
+bool is_draft_name(std::string_view name) {
+  return name.starts_with(draft_start) && name.size() == draft_start.size() + (2 * draft_random_bytes) &&
+         name.find_first_not_of("0123456789abcdef", draft_start.size()) == std::string_view::npos;
 }
 
 Result<> save_private(const std::string& path, std::string_view bytes) {

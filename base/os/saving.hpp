@@ -22,6 +22,12 @@ Result<> create_file(const std::string& path, std::string_view bytes, uint32_t m
 /// except where a new inode would split hard links or lose the owner.
 Result<> replace_file(const std::string& path, const OpenFile& old, std::string_view bytes);
 
+/// Gives the copy the original's mode. Creates its parents.
+Result<> copy_file(const OpenFile& original, const std::string& path, bool overwrite);
+
+/// Whether this names a file that was being saved, which a crash can leave behind.
+bool is_draft_name(std::string_view name);
+
 /// Creates or replaces one of the gateway's own files.
 Result<> save_private(const std::string& path, std::string_view bytes);
 

@@ -57,12 +57,12 @@ struct WorkspaceInfo {
   /// A folder's first instruction file. Its name is the caller's to point anywhere, so the rules apply.
   static std::optional<Instructions> instructions_in(Call& call, const std::string& folder) {
     for (const char* name : {"AGENTS.md", "CLAUDE.md"}) {
-      ReadablePath file{{{os::join(folder, name)}}};
-      json::Fields as_argument;
-      as_argument.required("path", file);
-      if (!os::inspect(file.text) || !pass_guards(call, info, as_argument)) continue;
-      const auto loaded = TextFile::load(call, file.real, {});
-      return Instructions{file.text, loaded ? call.redactor()->apply(loaded->text) : loaded.error().message};
+      const std::string file = os::join(folder, name);
+      if (!os::inspect(file)) continue;
+      const auto real = guarded<ReadablePath>(call, file);
+      if (!real) continue;
+      const auto loaded = TextFile::load(call, *real, {});
+      return Instructions{file, loaded ? call.redactor()->apply(loaded->text) : loaded.error().message};
     }
     return std::nullopt;
   }

@@ -6,24 +6,13 @@
 #include <vector>
 
 #include "base/text/strings.hpp"
+#include "tools/files/lines.hpp"
 
 namespace deskhand::tools {
 namespace {
 
 constexpr size_t context_lines = 3;
 constexpr long most_differences = 600;
-
-using Lines = std::vector<std::string_view>;
-
-/// Each with its line end.
-Lines lines_of(std::string_view text) {
-  Lines lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-    text.remove_prefix(lines.back().size());
-  }
-  return lines;
-}
 
 /// A step for each line of the diff: ' ', '-' or '+'. Myers's algorithm.
 std::string steps_between(const Lines& a, const Lines& b) {

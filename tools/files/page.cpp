@@ -174,7 +174,7 @@ Result<Text<PageFacts>> read_any(Call& call, const std::string& real, const Page
   if (request.encoding.empty() && loaded.encoding.bom.empty() && !loaded.encoding.is_utf8()) {
     call.notes.push_back(fmt::format("Read as {}. If that is wrong, pass encoding.", loaded.encoding.name));
   }
-  return TRY(page_of(call, Source(std::move(loaded.text)), request)).value_or(Text<PageFacts>{});
+  return page_of_text(call, std::move(loaded.text), request);
 }
 
 }  // namespace
@@ -183,6 +183,10 @@ Result<Text<PageFacts>> read_page(Call& call, const std::string& real, const Pag
   auto page = read_any(call, real, request);
   if (page) page->meta.path = real;
   return page;
+}
+
+Result<Text<PageFacts>> page_of_text(const Call& call, std::string text, const PageRequest& request) {
+  return TRY(page_of(call, Source(std::move(text)), request)).value_or(Text<PageFacts>{});
 }
 
 }  // namespace deskhand::tools

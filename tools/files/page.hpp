@@ -21,6 +21,7 @@ struct PageFacts {
   std::optional<int64_t> end_line;
   std::optional<int64_t> next_offset;
   std::optional<int64_t> next_column;
+  std::optional<std::string> sha256;
 
   void describe(json::Fields& fields) {
     fields.required("path", path);
@@ -28,10 +29,14 @@ struct PageFacts {
     fields.optional("endLine", end_line);
     fields.optional("nextOffset", next_offset);
     fields.optional("nextColumn", next_column);
+    fields.optional("sha256", sha256);
   }
 };
 
 /// Numbered lines and how to go on, or a picture. A large UTF-8 file is never held whole.
 Result<Text<PageFacts>> read_page(Call& call, const std::string& real, const PageRequest& request);
+
+/// The same for text that is in no file.
+Result<Text<PageFacts>> page_of_text(const Call& call, std::string text, const PageRequest& request);
 
 }  // namespace deskhand::tools

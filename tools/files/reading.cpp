@@ -1,21 +1,31 @@
+#include "actors/road/guards.hpp"
+#include "base/text/utf8.hpp"
 #include "tools/families.hpp"
+#include "tools/files/documents.hpp"
 #include "tools/files/listing.hpp"
 #include "tools/files/page.hpp"
 #include "tools/files/text_file.hpp"
 #include "tools/files/tools.hpp"
+#include "tools/search/ignores.hpp"
 
 namespace deskhand::tools {
 namespace {
 
 constexpr int64_t max_line = int64_t{1} << 48;
 
+Result<std::optional<std::string>> hash_within_limit(const Call& call, const std::string& real) {
+  const auto file = os::open_file(real);
+  if (!file || !check_file_size(call, real, file->info.size)) return std::nullopt;
+  return TRY(sha256_of(*file));
+}
+
 struct Read {
-  static constexpr ToolInfo info{
-      "read", Risk::read, Profile::minimal,
-      "Read a text file as numbered lines, a page at a time, or a PNG, JPEG, GIF or WebP picture. Relative "
-      "paths start at the home folder."};
+  static constexpr ToolInfo info{"read", Risk::read, Profile::minimal,
+                                 "Read a text, PDF, DOCX or XLSX file as numbered lines, a page at a time, "
+                                 "or see a picture. Relative paths start at the home folder."};
   ReadablePath path;
   PageRequest page;
+  bool with_hash = false;
 
   void describe(json::Fields& fields) {
     fields.required("path", path);
@@ -26,9 +36,46 @@ struct Read {
     fields.optional("maxBytes", page.max_bytes, "Bound of the reply; 64 KB unless set.")
         .within(64, 10'000'000);
     fields.optional("encoding", page.encoding, encoding_doc);
+    fields.optional("withSha256", with_hash, "Also give the hash for expectedSha256.");
   }
 
-  auto run(Call& call) const { return read_page(call, path.real, page); }
+  Task<Text<PageFacts>> run(Call& call) const {
+    // The hash comes first: if the file changes in between, a write that expects it is refused.
+    const auto hash = with_hash ? CO_TRY(hash_within_limit(call, path.real)) : std::nullopt;
+    auto reply = CO_TRY(is_document(path.real) ? co_await read_document(call, path.real, page)
+                                               : read_page(call, path.real, page));
+    reply.meta.sha256 = hash;
+    if (with_hash) call.notes.push_back(hash ? "sha256 " + *hash : "The file is too large to hash.");
+    co_return reply;
+  }
+};
+
+struct ReadFiles {
+  static constexpr ToolInfo info{
+      "read_files", Risk::read, Profile::minimal,
+      "Read the starts of several text files in one call, each under a line ==> path <==."};
+  std::vector<std::string> paths;
+
+  void describe(json::Fields& fields) { fields.required("paths", paths).within(1, 50); }
+
+  Result<Text<>> run(Call& call) const {
+    constexpr int64_t least_room = 400;
+    Text<> all;
+    for (size_t i = 0; i < paths.size(); ++i) {
+      // What a short file leaves of its share goes to those after it.
+      const int64_t room = (call.settings().security.max_output_bytes - std::ssize(all.text)) /
+                           static_cast<int64_t>(paths.size() - i);
+      const auto real = guarded<ReadablePath>(call, paths[i]);
+      const auto page =
+          real ? read_page(call, *real, {.max_bytes = std::max(room - std::ssize(paths[i]) - 16, least_room)})
+               : std::unexpected(real.error());
+      all.text += fmt::format("==> {} <==\n", text::abridge(paths[i], 1000));
+      all.text += page ? page->text : fmt::format("[{}: {}]", page.error().code, page.error().message);
+      if (!all.text.ends_with('\n')) all.text += '\n';
+      for (const std::string& note : std::exchange(call.notes, {})) all.text += fmt::format("[{}]\n", note);
+    }
+    return all;
+  }
 };
 
 struct ReadFileRange {
@@ -60,6 +107,7 @@ struct ListFiles {
   ReadablePath path;
   int64_t offset = 0;
   int64_t limit = 500;
+  int64_t depth = 1;
 
   struct Item {
     std::string name;
@@ -83,26 +131,45 @@ struct ListFiles {
 
   void describe(json::Fields& fields) {
     fields.required("path", path);
+    fields
+        .optional("depth", depth, "Levels to list, as a tree. It does not enter .git or ignored directories.")
+        .within(1, 20);
     fields.optional("offset", offset, "Entries to skip.").within(0, INT32_MAX);
     fields.optional("limit", limit).within(1, 5000);
   }
 
-  Result<Listing> run(Call& call) const {
-    const os::Fd folder = TRY(os::open_folder(path.real));
-    const auto entries = TRY(visible_entries(call, path.real, folder));
-    Listing listing;
-    int64_t room = call.settings().security.max_output_bytes;
-    int64_t next = offset;
-    for (; next < std::min(std::ssize(entries), offset + limit) && room > 512; ++next) {
-      Item& item = listing.entries.emplace_back(entries[next].name, entries[next].kind);
-      if (item.kind == os::Kind::file)
-        item.size = os::inspect(item.name, folder).value_or(os::FileInfo{}).size;
-      room -= std::ssize(item.name) + 48;
+  /// Returns whether all fitted. `next_offset` counts the entries passed.
+  Result<bool> add(const Call& call, const std::string& real, const Ignores::Chain& outer, int64_t levels,
+                   Listing& listing, int64_t& room) const {
+    const os::Fd folder = TRY(os::open_folder(real));
+    const auto ignores =
+        levels > 1 ? Ignores::within(call, outer, real, os::inspect(".git", folder).has_value(), true)
+                   : nullptr;
+    for (const os::Entry& entry : TRY(visible_entries(call, real, folder))) {
+      const std::string inner = os::join(real, entry.name);
+      if (std::ssize(listing.entries) == limit || room < 512 || call.should_stop()) return false;
+      if (++*listing.next_offset > offset) {
+        Item& item = listing.entries.emplace_back(std::string(os::relative_to(inner, path.real)), entry.kind);
+        if (entry.kind == os::Kind::file)
+          item.size = os::inspect(entry.name, folder).value_or(os::FileInfo{}).size;
+        room -= std::ssize(item.name) + 48;
+      }
+      const bool enters = levels > 1 && entry.kind == os::Kind::directory && entry.name != ".git" &&
+                          !(ignores && ignores->ignores(inner, entry.name, true));
+      if (enters && !add(call, inner, ignores, levels - 1, listing, room).value_or(true)) return false;
     }
-    if (next < std::ssize(entries)) {
-      listing.next_offset = next;
+    return true;
+  }
+
+  Result<Listing> run(Call& call) const {
+    Listing listing{.next_offset = 0};
+    int64_t room = call.settings().security.max_output_bytes;
+    if (TRY(add(call, path.real, depth > 1 ? Ignores::above(call, path.real) : nullptr, depth, listing,
+                room))) {
+      listing.next_offset.reset();
+    } else {
       call.notes.push_back(
-          fmt::format("{} more entries. Continue with offset {}.", std::ssize(entries) - next, next));
+          fmt::format("There are more entries. Continue with offset {}.", *listing.next_offset));
     }
     return listing;
   }
@@ -120,6 +187,7 @@ struct GetFileInfo {
     bool is_link = false;
     std::string modified;
     std::string mode;
+    std::optional<std::string> sha256;
     void describe(json::Fields& fields) {
       fields.required("path", path);
       fields.required("size", size);
@@ -127,6 +195,7 @@ struct GetFileInfo {
       fields.required("isSymbolicLink", is_link);
       fields.required("modified", modified);
       fields.required("mode", mode);
+      fields.optional("sha256", sha256);
     }
   };
 
@@ -136,8 +205,13 @@ struct GetFileInfo {
     const os::FileInfo file = TRY(os::open_handle(path.real)).info;
     const bool is_link =
         !os::link_target(os::absolute(path.text, call.base_folder(), call.context.home.user)).empty();
-    return Facts{path.real, static_cast<int64_t>(file.size),        file.kind == os::Kind::directory,
-                 is_link,   iso_time(file.modified_ns / 1'000'000), fmt::format("{:04o}", file.mode)};
+    return Facts{path.real,
+                 static_cast<int64_t>(file.size),
+                 file.kind == os::Kind::directory,
+                 is_link,
+                 iso_time(file.modified_ns / 1'000'000),
+                 fmt::format("{:04o}", file.mode),
+                 TRY(hash_within_limit(call, path.real))};
   }
 };
 
@@ -147,8 +221,10 @@ Family files_family() {
   // Writers wait on the disk, so there are more threads than cores.
   Family family{"files",
                 4 + (2 * core_count()),
-                {declare<Read>(), declare<ReadFileRange>(), declare<ListFiles>(), declare<GetFileInfo>()}};
-  std::ranges::copy(writing_tools(), std::back_inserter(family.tools));
+                {declare<Read>(), declare<ReadFiles>(), declare<ReadFileRange>(), declare<ListFiles>(),
+                 declare<GetFileInfo>()}};
+  for (const auto& more : {writing_tools(), patch_tools(), entry_tools()})
+    std::ranges::copy(more, std::back_inserter(family.tools));
   return family;
 }
 

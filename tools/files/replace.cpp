@@ -1,11 +1,10 @@
 #include "tools/files/replace.hpp"
 
 #include <algorithm>
-#include <bitset>
-#include <unordered_map>
 
 #include "base/text/secrets.hpp"
 #include "base/text/strings.hpp"
+#include "tools/files/lines.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -19,56 +18,6 @@ std::string with_lf(std::string_view text) {
 
 size_t line_at(std::string_view text, size_t offset) {
   return text::count_newlines(text.substr(0, offset)) + 1;
-}
-
-/// From 0 to 1: the share of letter pairs that two lines have in common.
-class Likeness {
- public:
-  explicit Likeness(std::string_view wanted) : size_(wanted.size()) {
-    for (size_t i = 1; i < wanted.size(); ++i) pairs_.set(pair_at(wanted, i));
-  }
-
-  double of(std::string_view line) const {
-    size_t shared = 0;
-    for (size_t i = 1; i < line.size(); ++i) shared += pairs_[pair_at(line, i)] ? 1 : 0;
-    return 2.0 * static_cast<double>(std::min(shared, size_)) / static_cast<double>(line.size() + size_ + 1);
-  }
-
- private:
-  static size_t pair_at(std::string_view text, size_t i) {
-    return (static_cast<size_t>(static_cast<unsigned char>(text[i - 1])) << 8) |
-           static_cast<unsigned char>(text[i]);
-  }
-  std::bitset<1 << 16> pairs_;
-  size_t size_;
-};
-
-/// Each line votes for the start that would put it where `wanted` has it.
-std::string closest_passage(std::string_view text, std::string_view wanted) {
-  constexpr size_t most_lines = 12;
-  constexpr size_t most_line_bytes = 1000;
-  const auto lines = text::split(text, '\n');
-  const auto wanted_lines = text::split(wanted, '\n');
-  const auto longest = std::ranges::max_element(
-      wanted_lines, {}, [](std::string_view line) { return text::trim(line).size(); });
-  const Likeness likeness(text::trim(*longest));
-  std::unordered_map<std::string_view, size_t> places;
-  for (size_t i = 0; i < wanted_lines.size(); ++i) places.emplace(text::trim(wanted_lines[i]), i);
-  std::vector<double> votes(lines.size() + 1);
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = text::trim(lines[i]);
-    if (const auto same = places.find(line); same != places.end() && line.size() > 2)
-      votes[i - std::min(i, same->second)] += 1;
-    votes[i - std::min(i, static_cast<size_t>(longest - wanted_lines.begin()))] += likeness.of(line);
-  }
-  const auto first = static_cast<size_t>(std::ranges::max_element(votes) - votes.begin());
-  if (votes[first] < 0.4) return " Read the file again and copy the text exactly.";
-  std::string shown = fmt::format(" The closest passage is at line {}:", first + 1);
-  for (size_t i = first; i < std::min({lines.size(), first + wanted_lines.size(), first + most_lines}); ++i) {
-    // A line is shown whole or not at all, so that no secret is cut past recognition.
-    shown += fmt::format("\n{}\t{}", i + 1, lines[i].size() > most_line_bytes ? "(a long line)" : lines[i]);
-  }
-  return shown;
 }
 
 /// Copies a text while its view, in which CRLF may be LF, is being walked.
@@ -119,7 +68,36 @@ class Rewriter {
   size_t last_end_ = 0;
 };
 
-Result<std::vector<size_t>> places_of(std::string_view text, std::string_view old, bool all) {
+/// The replacement as it would have been written had the caller got the white space right.
+std::optional<Replacement> with_real_space(std::string_view text, std::string_view old,
+                                           std::string_view fresh) {
+  const Lines lines = lines_of(text);
+  const Lines quoted = lines_of(old);
+  if (text::trim(old).empty()) return std::nullopt;
+  auto places = places_of(lines, quoted, Tolerance::trailing_space);
+  if (places.empty()) places = places_of(lines, quoted, Tolerance::indentation);
+  if (places.size() != 1) return std::nullopt;
+  const auto real = std::span(lines).subspan(places[0].line, quoted.size());
+  Replacement corrected{{real.front().begin(), real.back().end()}};
+  const Lines wanted = lines_of(fresh);
+  // Lines that the caller meant to keep stay as they are.
+  const auto same_start = static_cast<size_t>(std::ranges::mismatch(quoted, wanted).in1 - quoted.begin());
+  const auto room = static_cast<long>(std::min(quoted.size(), wanted.size()) - same_start);
+  const auto same_end = static_cast<size_t>(
+      std::mismatch(quoted.rbegin(), quoted.rbegin() + room, wanted.rbegin()).first - quoted.rbegin());
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const bool is_kept = i < same_start || i + same_end >= wanted.size();
+    std::string_view kept = is_kept ? real[i < same_start ? i : i + quoted.size() - wanted.size()] : "";
+    if (kept.ends_with('\n') && !wanted[i].ends_with('\n')) kept.remove_suffix(1);
+    const auto line = is_kept ? std::string(kept) : places[0].shift.applied_to(wanted[i]);
+    if (!line) return std::nullopt;
+    corrected.new_text += *line;
+  }
+  if (!old.ends_with('\n') && corrected.old_text.ends_with('\n')) corrected.old_text.pop_back();
+  return corrected;
+}
+
+Result<std::vector<size_t>> offsets_of(std::string_view text, std::string_view old, bool all) {
   std::vector<size_t> places;
   for (size_t at = 0; (at = text::find(text, old, at)) != npos && (all || places.size() < 2);
        at += all ? old.size() : 1) {
@@ -142,7 +120,7 @@ Result<std::vector<size_t>> places_of(std::string_view text, std::string_view ol
 
 }  // namespace
 
-Result<int64_t> replace(std::string& text, const Replacement& replacement) {
+Result<Replaced> replace(std::string& text, const Replacement& replacement) {
   if (replacement.old_text == replacement.new_text)
     return fail(codes::invalid, "oldString and newString are the same.");
   // A caller who spells out carriage returns that are really there means those bytes.
@@ -153,7 +131,11 @@ Result<int64_t> replace(std::string& text, const Replacement& replacement) {
   const std::string_view view = joins_crlf ? joined : text;
   const std::string old = is_exact ? replacement.old_text : with_lf(replacement.old_text);
   const std::string fresh = names_returns && !is_exact ? with_lf(replacement.new_text) : replacement.new_text;
-  const std::vector<size_t> places = TRY(places_of(view, old, replacement.replace_all));
+  if (text::find(view, old) == npos) {
+    if (const auto corrected = with_real_space(view, old, fresh))
+      return Replaced{TRY(replace(text, *corrected)).places, true};
+  }
+  const std::vector<size_t> places = TRY(offsets_of(view, old, replacement.replace_all));
   if (places.size() * fresh.size() > max_result_bytes)
     return fail(codes::too_large, "The result would be over 1 GiB.");
 
@@ -171,7 +153,7 @@ Result<int64_t> replace(std::string& text, const Replacement& replacement) {
   }
   rewriter.keep(view.size() - done);
   text = std::move(rewriter.result);
-  return std::ssize(places);
+  return Replaced{std::ssize(places)};
 }
 
 std::string with_line_ends_of(std::string_view model, std::string content) {

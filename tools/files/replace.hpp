@@ -16,9 +16,15 @@ struct Replacement {
   }
 };
 
-/// Changes `text`, and returns how many places changed. LF and CRLF match each other, kept lines keep their
+struct Replaced {
+  int64_t places = 0;
+  /// The old text differed from the file in trailing space or in its indentation as a whole.
+  bool forgave_space = false;
+};
+
+/// Changes `text`. LF and CRLF match each other, kept lines keep their
 /// own endings and new ones take their neighbour's. A failure shows the closest passage, or the rival lines.
-Result<int64_t> replace(std::string& text, const Replacement& replacement);
+Result<Replaced> replace(std::string& text, const Replacement& replacement);
 
 /// `content` with CRLF line ends if those are all that `model` has and `content` has none.
 std::string with_line_ends_of(std::string_view model, std::string content);

@@ -1,5 +1,6 @@
 #include "tools/files/text_file.hpp"
 
+#include "base/crypto.hpp"
 #include "base/os/saving.hpp"
 
 namespace deskhand::tools {
@@ -20,24 +21,36 @@ Result<TextFile> TextFile::load(const Call& call, const std::string& real, std::
   return loaded;
 }
 
-Result<> TextFile::save(const Call& call, std::string changed) const {
+Result<std::string> encode_change(const Call& call, const std::string& path, std::string_view bytes,
+                                  const text::Encoding& encoding, const std::string& text,
+                                  std::string changed) {
   TRY(call.redactor()->check_no_new_marks(text, changed));
-  if (!encoding.is_utf8() && text::encode(text, encoding).value_or("") != TRY(file.read_all())) {
+  if (!encoding.is_utf8() && !bytes.empty() && text::encode(text, encoding).value_or("") != bytes) {
     return fail(codes::encoding,
                 "Storing {} as {} would alter bytes outside the edit, so nothing was changed.", path,
                 encoding.name);
   }
-  const std::string bytes = TRY(text::encode(std::move(changed), encoding));
-  TRY(check_file_size(call, path, bytes.size()));
-  return os::replace_file(path, file, bytes);
+  std::string stored = TRY(text::encode(std::move(changed), encoding));
+  TRY(check_file_size(call, path, stored.size()));
+  return stored;
 }
 
-Result<> create_text_file(const Call& call, const std::string& real, std::string content,
-                          const text::Encoding& encoding) {
-  TRY(call.redactor()->check_no_new_marks("", content));
-  TRY(check_file_size(call, real, content.size()));
-  return os::create_file(real, TRY(text::encode(std::move(content), encoding)),
-                         call.context.workspace ? os::private_file : 0666);
+Result<std::string> TextFile::save(const Call& call, std::string changed) const {
+  const std::string bytes = TRY(encode_change(call, path, encoding.is_utf8() ? "" : TRY(file.read_all()),
+                                              encoding, text, std::move(changed)));
+  TRY(os::replace_file(path, file, bytes));
+  return crypto::sha256_hex(bytes);
+}
+
+Result<std::string> create_text_file(const Call& call, const std::string& real, std::string content,
+                                     const text::Encoding& encoding) {
+  const std::string bytes = TRY(encode_change(call, real, "", encoding, "", std::move(content)));
+  TRY(os::create_file(real, bytes, call.context.workspace ? os::private_file : 0666));
+  return crypto::sha256_hex(bytes);
+}
+
+Result<std::string> sha256_of(const os::OpenFile& file) {
+  return crypto::sha256_hex(TRY(file.read_all()));
 }
 
 }  // namespace deskhand::tools

@@ -19,14 +19,36 @@ struct TextFile {
   /// `named_encoding` may be empty.
   static Result<TextFile> load(const Call& call, const std::string& real, std::string_view named_encoding);
 
-  /// Fails, and changes nothing, if the encoding or a redaction mark would damage the file.
-  Result<> save(const Call& call, std::string changed) const;
+  /// Returns the new hash. Fails, and changes nothing, if the encoding or a redaction mark would damage the
+  /// file.
+  Result<std::string> save(const Call& call, std::string changed) const;
+};
+
+/// The bytes that store `changed` in place of `text`, which was decoded from `bytes`; with the checks of
+/// `save`.
+Result<std::string> encode_change(const Call& call, const std::string& path, std::string_view bytes,
+                                  const text::Encoding& encoding, const std::string& text,
+                                  std::string changed);
+
+Result<std::string> sha256_of(const os::OpenFile& file);
+
+/// What a tool that changes files reports.
+struct Changed {
+  std::vector<std::string> changed;
+  std::optional<int64_t> replacements;
+  std::optional<std::string> sha256;
+
+  void describe(json::Fields& fields) {
+    fields.required("changed", changed);
+    fields.optional("replacements", replacements);
+    fields.optional("sha256", sha256);
+  }
 };
 
 Result<> check_file_size(const Call& call, const std::string& path, uint64_t size);
 
 /// A new file with its parents, under the same checks as `TextFile::save`.
-Result<> create_text_file(const Call& call, const std::string& real, std::string content,
-                          const text::Encoding& encoding = {});
+Result<std::string> create_text_file(const Call& call, const std::string& real, std::string content,
+                                     const text::Encoding& encoding = {});
 
 }  // namespace deskhand::tools

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/job/job_handle.hpp"
+#include "tools/shell/step.hpp"
 
 namespace deskhand::tools {
 
@@ -9,11 +9,9 @@ namespace deskhand::tools {
 JobOrder git_order(const std::string& folder, const std::vector<std::string>& arguments,
                    std::string input = {});
 
-/// Runs a step to its end, in the sandbox. A failure carries git's own words.
-Task<JobHandle> run_git(Call& call, JobOrder order);
-
-/// The whole output of a step, which is not redacted.
-Result<std::string> output_of(const JobHandle& step);
+inline Task<JobHandle> run_git(Call& call, JobOrder order) {
+  return run_step(call, std::move(order), codes::git);
+}
 
 /// Fails if a caller's revision could be taken for an option.
 Result<> check_revision(const std::string& revision);

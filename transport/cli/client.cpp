@@ -62,7 +62,7 @@ Result<json::Document> OwnerClient::call(std::string_view operation, const std::
     }
     answer = std::move(line->text);
   }
-  json::Document document = TRY(json::Document::parse(std::move(answer)));
+  json::Document document = TRY(json::Document::parse(answer));
   const json::View error = document.root()["error"];
   if (error.exists()) return fail(error["code"].text(), "{}", error["message"].text());
   return document;

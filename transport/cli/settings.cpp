@@ -83,7 +83,7 @@ Result<> tools_call(OwnerClient& client, const Options& options) {
     return fail(
         codes::busy,
         "The gateway stopped before it answered. Check `deskhand audit list` before you repeat the call.");
-  const json::Document response = TRY(json::Document::parse(std::move(line->text)));
+  const json::Document response = TRY(json::Document::parse(line->text));
   const json::View result = response.root()["result"];
   if (!result.exists()) return fail(codes::invalid, "{}", response.root()["error"]["message"].text());
   if (options.json) say(result.pretty());

@@ -48,7 +48,7 @@ struct McpServer::Flight {
 };
 
 void McpServer::receive(std::string text, Exchange exchange) {
-  const auto document = json::Document::parse(std::move(text));
+  const auto document = json::Document::parse(text);
   if (!document) return exchange.respond(refusal(document.error().message, RpcError::parse));
   if (document->root().is_array()) return receive_batch(*document, exchange);
   dispatch(*document, document->root(), std::move(exchange));

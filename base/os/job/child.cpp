@@ -84,7 +84,7 @@ Result<Child> start_child(const Program& program, bool errors_apart, const std::
   auto envp = c_strings(environment);
   char** const own = std::exchange(environ, envp.data());
   // The keeper has one thread and nothing to do until the exec; fork would copy its page tables.
-  const pid_t pid = vfork();
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (pid == 0) become(program, argv.data(), streams, confine);
   environ = own;
   TRY(check(pid, "start", program.arguments[0]));

@@ -22,7 +22,7 @@ struct Sample {
 };
 
 std::string complaint(std::string text) {
-  return json::from_text<Sample>(std::move(text)).error().message;
+  return json::from_text<Sample>(text).error().message;
 }
 
 }  // namespace
