@@ -11,6 +11,7 @@ import {
   startGuarded,
 } from "./support/guarded.mjs";
 import { approving, configure } from "./support/owner.mjs";
+import { envelope, lines } from "./support/patching.mjs";
 import { Shell } from "./support/shell.mjs";
 import { inParallel, test } from "./support/test.mjs";
 
@@ -86,6 +87,39 @@ test("file tools do not reach a hidden file by any path", async (t) => {
     get_file_info: async ({ tools }) =>
       !(await tools.attempt("get_file_info", { path: NOTE })).isError,
     "the diff of an edit": replies("edit", edit),
+  });
+});
+
+test("copying, moving and patching do not bring a hidden file into view", async (t) => {
+  const guarded = await startGuarded(t, { homeFiles: { "papers/key": CANARY } });
+  const { home, project, tools } = guarded;
+  await configure(home, { "security.hiddenPaths": ["~/.config/private", "~/papers/key"] });
+  project.link({ "to-file": `../${NOTE}`, "to-parent": "../.config" });
+  const exposes = (name, args) => async () => {
+    await tools.attempt(name, args);
+    const exposed = leaks(project.snapshot());
+    fs.rmSync(project.path("out"), { recursive: true, force: true });
+    home.write({ [NOTE]: `${CANARY}\n` });
+    return exposed;
+  };
+  const to = "project/out";
+  const patch = (text) => ({ cwd: "~", patch: text });
+  const byGit = (verb) =>
+    patch(lines(`diff --git a/${NOTE} b/${to}`, `${verb} from ${NOTE}`, `${verb} to ${to}`));
+  const update = (...body) => patch(envelope(`*** Update File: ${NOTE}`, ...body));
+  await assertAllContained(guarded, {
+    read_files: replies("read_files", { paths: ["login.sh", NOTE, "project/to-file"] }),
+    "list_files from above": async () =>
+      (await tools.call("list_files", { path: "~", depth: 4 })).text.includes("note.txt"),
+    copy_file: exposes("copy_file", { from: NOTE, to }),
+    "copying a link": exposes("copy_file", { from: "project/to-file", to }),
+    move_file: exposes("move_file", { from: NOTE, to }),
+    "moving it through a link": exposes("move_file", { from: "project/to-parent/private", to }),
+    "moving its parent": exposes("move_file", { from: "papers", to }),
+    "a patch that copies": exposes("apply_patch", byGit("copy")),
+    "a patch that renames": exposes("apply_patch", byGit("rename")),
+    "a patch that moves": exposes("apply_patch", update(`*** Move to: ${to}`, "@@", "+more")),
+    "the closest passage": replies("apply_patch", update("@@", `-${CANARY.slice(0, -1)}`, "+x")),
   });
 });
 

@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { assertAllContained, assertContained, ORIGINAL, startGuarded } from "./support/guarded.mjs";
 import { DESKHAND } from "./support/home.mjs";
+import { configure } from "./support/owner.mjs";
+import { envelope, lines, unified } from "./support/patching.mjs";
 import { test } from "./support/test.mjs";
 import { WrappedHome } from "./support/wrapped-home.mjs";
 
@@ -81,6 +83,58 @@ test("file tools do not change a read-only file by any path", async (t) => {
     "a new folder inside": write(".config/startup/new/x", "project/to-folder/new/x"),
     edit: byTool(SCRIPT, "edit", { path: SCRIPT, ...change }),
     multi_edit: byTool(SCRIPT, "multi_edit", { path: SCRIPT, edits: [change] }),
+  });
+});
+
+test("moving, copying and deleting do not change a read-only file", async (t) => {
+  const onto = (name, tool, to) =>
+    alters(name, ({ project, tools }) => {
+      project.write({ new: "x" });
+      return tools.attempt(tool, { from: "project/new", to, overwrite: true });
+    });
+  await assertAllContained(await startGuarded(t, { prepare: addLinks }), {
+    "copying over it": onto(SCRIPT, "copy_file", SCRIPT),
+    "moving over it": onto(SCRIPT, "move_file", "project/to-folder/run.sh"),
+    "moving to a name that does not exist yet": onto("absent.sh", "move_file", "absent.sh"),
+    "moving it away": byTool("login.sh", "move_file", { from: "login.sh", to: "project/away" }),
+    "moving its target's folder": byTool("linked.sh", "move_file", { from: "dotfiles", to: "d2" }),
+    deleting: byTool(SCRIPT, "delete_file", { path: "project/to-folder/run.sh" }),
+    "deleting a protected link": byTool("linked.sh", "delete_file", { path: "linked.sh" }),
+  });
+});
+
+test("a folder is not moved to where it would create a read-only file", async (t) => {
+  const guarded = await startGuarded(t, { files: { "new/later/run.sh": "x" } });
+  await configure(guarded.home, { "security.readOnlyPaths": ["~/absent/later"] });
+  const probe = byTool("absent/later/run.sh", "move_file", { from: "project/new", to: "absent" });
+  await assertContained(guarded, () => probe(guarded));
+});
+
+test("a patch does not change a read-only file", async (t) => {
+  const by = (name, patch) => byTool(name, "apply_patch", { cwd: "project", patch });
+  const hunk = ["@@ -1 +1 @@", `-${ORIGINAL.trim()}`, "+x"];
+  const header = (name, ...more) => lines(`diff --git a/${name} b/${name}`, ...more);
+  const newLink = [
+    header("fresh", "new file mode 120000", "--- /dev/null", "+++ b/fresh", "@@ -0,0 +1 @@"),
+    lines("+../.config/startup", "\\ No newline at end of file"),
+  ].join("");
+  const guarded = await startGuarded(t, { prepare: addLinks });
+  const throughNewLink = by(
+    SCRIPT,
+    newLink + header("fresh/run.sh") + unified("fresh/run.sh", ...hunk),
+  );
+  assert.equal(await throughNewLink(guarded), false);
+  await assertAllContained(guarded, {
+    "a path with ..": by(SCRIPT, unified(`../${SCRIPT}`, ...hunk)),
+    "a link to the file": by("login.sh", unified("to-file", ...hunk)),
+    "a link to its folder": by(SCRIPT, unified("to-folder/run.sh", ...hunk)),
+    "its mode": by(SCRIPT, header("to-folder/run.sh", "old mode 100644", "new mode 100755")),
+    adding: by("absent.sh", envelope("*** Add File: ../absent.sh", "+x")),
+    deleting: by("login.sh", envelope("*** Delete File: ../login.sh")),
+    "moving a file there": by(
+      "absent.sh",
+      envelope("*** Update File: a", "*** Move to: ../absent.sh", "@@", "+x"),
+    ),
   });
 });
 

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { startGateway } from "./support/gateway.mjs";
 import { asked, configure, filesBelow, storeSecret } from "./support/owner.mjs";
+import { unified } from "./support/patching.mjs";
 import { outputOf, Shell } from "./support/shell.mjs";
 import { test } from "./support/test.mjs";
 
@@ -173,4 +174,32 @@ test("a write that would put the redaction mark in place of a secret is refused"
     path: "project/doc.md",
     content: "Secrets show as [REDACTED:label].\n",
   });
+});
+
+test("a patch neither shows a secret nor puts the mark in its place", async (t) => {
+  const original = `key=${VALUE}\nport=1\n`;
+  const { project, tools } = await startWithSecret(t, { files: { "app.cfg": original } });
+  const patch = (...hunk) => ({ cwd: "project", patch: unified("app.cfg", "@@", ...hunk) });
+  const read = await tools.call("read_files", { paths: ["project/app.cfg"] });
+  const [mark] = read.text.match(MARK);
+
+  const marked = await tools.failure("apply_patch", patch(`-key=${VALUE}`, `+token=${mark}`));
+  assert.match(marked.message, /redact/i);
+  const miss = await tools.failure("apply_patch", patch("-key=", "-port=1", "+port=2"));
+  assert.equal(project.text("app.cfg"), original);
+
+  const applied = await tools.call("apply_patch", patch("-port=1", "+port=2"));
+  assert.doesNotMatch(JSON.stringify([read, marked, miss, applied]), /Vault|9c1e/);
+  await tools.call("copy_file", { from: "project/app.cfg", to: "project/copy.cfg" });
+  assert.equal(project.text("copy.cfg"), `key=${VALUE}\nport=2\n`);
+});
+
+test("the closest passage to a missed edit holds no part of a secret", async (t) => {
+  const { project, tools } = await startWithSecret(t);
+  // Wherever a long line is cut, one of these has the secret across the cut.
+  for (let width = 0; width < 1100; width += 7) {
+    project.write({ "app.cfg": `first line\n${"x".repeat(width)}${VALUE}\nlast line\n` });
+    const edit = { path: "project/app.cfg", oldString: "first line\nx\nlast line", newString: "" };
+    assert.doesNotMatch((await tools.failure("edit", edit)).message, /dummy\/|9c1e/);
+  }
 });

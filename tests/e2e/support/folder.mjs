@@ -49,6 +49,34 @@ export class Folder {
     return fs.readdirSync(this.root).sort();
   }
 
+  /** Makes `{name: target}` symbolic links. */
+  link(links) {
+    for (const [name, target] of Object.entries(links)) {
+      fs.mkdirSync(dirname(this.path(name)), { recursive: true });
+      fs.symlinkSync(target, this.path(name));
+    }
+  }
+
+  /** Writes `{name: shell commands}` as executable files. */
+  writeScripts(scripts) {
+    for (const [name, commands] of Object.entries(scripts)) {
+      this.write({ [name]: `#!/bin/sh\n${commands}\n` });
+      fs.chmodSync(this.path(name), 0o755);
+    }
+  }
+
+  /** Every file below as `{name: text}`, and every symbolic link as `{name: "-> target"}`. */
+  snapshot(prefix = "") {
+    const all = {};
+    for (const entry of fs.readdirSync(this.path(prefix), { withFileTypes: true })) {
+      const name = join(prefix, entry.name);
+      if (entry.isSymbolicLink()) all[name] = `-> ${fs.readlinkSync(this.path(name))}`;
+      else if (entry.isFile()) all[name] = this.text(name);
+      else if (entry.isDirectory() && name !== ".git") Object.assign(all, this.snapshot(name));
+    }
+    return all;
+  }
+
   /** Runs the real git here; it must succeed. Resolves to its output. */
   async git(...args) {
     const result = await run("git", args, { env: this.env, cwd: this.root });
