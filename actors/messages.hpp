@@ -63,7 +63,8 @@ struct AdoptJob {
   std::shared_ptr<const os::Fd> keeper;
   /// An unlisted job is a step of some tool: it has no files, and does not queue.
   bool is_listed = true;
-  Reply<> reply;
+  /// Whether it starts at once.
+  Reply<bool> reply;
 };
 
 /// Answered when the job has ended, if not before.

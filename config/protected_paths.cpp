@@ -35,7 +35,8 @@ constexpr std::string_view start_up_files =
     "~/.inputrc ~/.pam_environment ~/.xprofile ~/.xinitrc ~/.xsession ~/.xsessionrc ~/.tmux.conf ~/.vimrc "
     "~/.gitconfig ~/.cargo/env ~/.config/git ~/.config/fish ~/.config/autostart ~/.config/systemd "
     "~/.config/environment.d ~/.config/plasma-workspace ~/.local/share/systemd ~/.local/share/applications "
-    "~/.local/share/dbus-1 ~/.local/share/bash-completion ~/.local/bin ~/bin";
+    "~/.local/share/dbus-1 ~/.local/share/bash-completion ~/.local/bin ~/bin "
+    "~/.nvm/nvm.sh ~/.nvm/bash_completion ~/.vim ~/.config/nvim ~/.emacs ~/.emacs.d ~/.config/tmux";
 constexpr std::string_view system_programs = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /snap /nix";
 constexpr std::string_view sockets =
     "/run /var/run /var/lib/docker /var/lib/lxd /var/lib/incus /var/snap/lxd";
@@ -47,7 +48,9 @@ constexpr std::string_view toolchains =
 constexpr auto folders = std::to_array<ToolchainFolder>({
     {"", ".cache"},
     {"", ".local/state", false},
+    {"", ".local/share", false},
     {"npm", ".npm"},
+    {"npm", ".config/configstore", false},
     {"pnpm", ".local/share/pnpm/store"},
     {"yarn", ".yarn/berry"},
     {"bun", ".bun/install/cache"},

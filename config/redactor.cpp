@@ -43,7 +43,7 @@ constexpr auto key_formats = std::to_array<KeyFormat>({
     {"Bearer ", "bearer-token", R"(Bearer ([\w.~+/-]{20,}=*))"},
     // Lines may carry numbers or escapes, and the last is short.
     {"PRIVATE KEY-----", "private-key",
-     R"((?s)PRIVATE KEY-----[^A-Za-z]{0,12}?(?:\\n)?((?:Proc-Type.{0,100}?)?(?:[[:alnum:]+/]{40,}[^A-Za-z-]{0,12}(?:\\n)?)*[[:alnum:]+/]{40,}={0,2}(?:(?:\\n|\r?\n(?:\d+\t)?)[[:alnum:]+/]+={0,2})?))"},
+     R"((?s)PRIVATE KEY-----[^A-Za-z]{0,12}?(?:\\n)?((?:Proc-Type.{0,100}?)?(?:[[:alnum:]+/]{40,}[^A-Za-z]{0,12}(?:\\n)?)*[[:alnum:]+/]{40,}={0,2}(?:(?:\\n|\r?\n(?:\d+\t|[-+ ])?)[[:alnum:]+/]+={0,2})?))"},
 });
 
 /// Tells a generated key from a name such as sk-circle-bounce-delay-2 or YOUR_ACCESS_TOKEN_HERE.
@@ -101,10 +101,17 @@ bool looks_secret(std::string_view value) {
 
 Redactor::Redactor(const std::vector<text::Secret>& secrets) : secrets_(secrets) {
   for (const text::Secret& secret : secrets) labels_.insert(secret.label);
+  for (const KeyFormat& format : key_formats) labels_.emplace(format.label);
+}
+
+Redactor::Redactor(Redactor base, const std::vector<text::Secret>& dotenv) : Redactor(std::move(base)) {
+  dotenv_ = text::Secrets(dotenv, text::Secrets::Forms::plain_only);
+  for (const text::Secret& secret : dotenv) labels_.insert(secret.label);
 }
 
 std::vector<text::Span> Redactor::find(std::string_view text) const {
   auto spans = secrets_.find(text);
+  std::ranges::copy(dotenv_.find(text), std::back_inserter(spans));
   find_keys(text, spans);
   return spans;
 }
@@ -158,9 +165,11 @@ std::vector<text::Secret> dotenv_secrets(std::string_view content) {
   static const RE2 assignment(
       R"re((?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*)))re", RE2::Latin1);
   static const RE2 secret_name(
-      "(?i)SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|PRIVATE|APIKEY|(^|_)(KEY|PASS|PWD|SALT|AUTH|DSN)$");
+      "(?i)(SECRETS?|TOKEN|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|APIKEY)(_|$)|(^|_)(KEY|PASS|PWD|SALT|AUTH|DSN)"
+      "$");
   static const RE2 plain_name(
-      "(?i)PUBLIC|PUBLISHABLE|_(FILE|PATH|DIR|NAME|HEADER|TYPE|TTL|ALGORITHM|EXPIRY)$");
+      "(?i)PUBLIC|PUBLISHABLE|_(FILE|PATH|DIR|NAME|HEADER|TYPE|TTL|ALGORITHM|EXPIRY|(TOKEN|STORAGE|CACHE|"
+      "COOKIE)_KEY)$");
   static const RE2 login(R"(://[^/:@]*:([^/@]+)@)");
   std::vector<text::Secret> secrets;
   re2::StringPiece rest(content.data(), content.size());

@@ -15,6 +15,9 @@ class Redactor {
 
   explicit Redactor(const std::vector<text::Secret>& secrets);
 
+  /// `base`, and the values of .env files as they are written.
+  Redactor(Redactor base, const std::vector<text::Secret>& dotenv);
+
   std::vector<text::Span> find(std::string_view text) const;
 
   std::string apply(std::string text) const;
@@ -29,6 +32,7 @@ class Redactor {
 
  private:
   text::Secrets secrets_;
+  text::Secrets dotenv_;
   std::set<std::string, std::less<>> labels_;
 };
 

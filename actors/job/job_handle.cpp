@@ -26,7 +26,7 @@ void record_and_adopt(Post post, AdoptJob job) {
   storage::Changes changes = {{storage::Table::jobs, job.record.id, json::to_text(job.record)}};
   post.send(Write{std::move(changes), Sync::logged,
                   Reply<>([post, job = std::move(job)](const Result<>& recorded) mutable {
-                    if (!recorded) return job.reply(recorded);
+                    if (!recorded) return job.reply(std::unexpected(recorded.error()));
                     post.send(std::move(job));
                   })});
 }
@@ -56,16 +56,18 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
         {job.output_.get(), job.errors_.get(), is_listed ? paths.socket : ""});
   };
   auto keeper = launch();
-  Result<> adopted;
+  Result<bool> adopted;
   if (keeper) {
     AdoptJob message{job.record_, job.output_, std::make_shared<os::Fd>(std::move(*keeper)), is_listed};
-    adopted = co_await call.await<void>([&](Reply<> reply) {
+    adopted = co_await call.await<bool>([&](Reply<bool> reply) {
       message.reply = std::move(reply);
       record_and_adopt(call.context.post, std::move(message));
     });
   } else {
     adopted = std::unexpected(keeper.error());
   }
+  job.was_admitted_ = adopted.value_or(false);
+  call.job_folder = job.record_.folder;
   if (adopted) co_return job;
   paths.remove();
   co_return std::unexpected(adopted.error());
@@ -79,6 +81,8 @@ Task<JobHandle> JobHandle::find(Call& call, std::string id) {
         "There is no job \"{}\"; it may have been dropped as old. List the jobs to see those kept.",
         text::abridge(id, 100));
   }
+  call.job_folder = records[0].folder;
+  call.context.policy->learn_dotenv({call.job_folder});
   co_return open(call.context.home, std::move(records[0]));
 }
 
@@ -89,6 +93,13 @@ Result<JobHandle> JobHandle::open(const Home& home, storage::JobRecord record) {
   if (record.has_errors_apart) job.errors_ = std::make_shared<os::Spool>(TRY(os::open_file(paths.errors)).fd);
   job.record_ = std::move(record);
   return job;
+}
+
+os::SpoolHeader JobHandle::state() const {
+  os::SpoolHeader header = output_->header();
+  if (was_admitted_ && header.status == os::JobStatus::queued)
+    header.status = os::JobStatus::running;  // or about to be
+  return header;
 }
 
 Task<> JobHandle::await(Call& call, AwaitJob condition) const {

@@ -22,7 +22,7 @@ class JobHandle {
   const os::Spool& output() const { return *output_; }
   /// The same as `output`, unless the errors were kept apart.
   const os::Spool& errors() const { return errors_ ? *errors_ : *output_; }
-  os::SpoolHeader state() const { return output_->header(); }
+  os::SpoolHeader state() const;
 
   /// Each returns when the job ends, at `until`, or when the call is interrupted, if not before.
   Task<> await_end(Call& call, Instant until) const;
@@ -37,6 +37,7 @@ class JobHandle {
   Task<> await(Call& call, AwaitJob condition) const;
 
   storage::JobRecord record_;
+  bool was_admitted_ = false;
   std::shared_ptr<const os::Spool> output_;
   std::shared_ptr<const os::Spool> errors_;
 };

@@ -43,7 +43,7 @@ class JobTable {
     } else {
       self_.send(*entry.actor, OrderJob{job.record.id, os::Order::start});
     }
-    job.reply({});
+    job.reply(std::ranges::count(queue_, job.record.id) == 0);
   }
 
   void on(AwaitJob& waiter) { pass_on(waiter); }

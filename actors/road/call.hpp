@@ -72,6 +72,9 @@ class Call {
   /// In order, so that two calls never wait for each other.
   Task<std::vector<Turns::Turn>> take_turns(std::set<std::string> keys);
 
+  /// Where the job ran whose output the call returns.
+  std::string job_folder;
+
   /// What the owner saw and approved, if this call needed that.
   std::string approved_summary;
 

@@ -156,6 +156,11 @@ Result<> check_access(const Call& call, const std::string& real, Access needed) 
   return check_rule(call, call.paths().rule_for(real), real, real, needed);
 }
 
+Result<> check_command(const Call& call, const std::string& command) {
+  Clearance unused;
+  return check_command(call, command, unused);
+}
+
 Result<Clearance> pass_guards(Call& call, const ToolInfo& tool, const json::Fields& arguments) {
   Clearance clearance{
       tool.risk,

@@ -25,10 +25,13 @@ Result<std::string> guarded(Call& call, std::string text, std::set<std::string>*
   json::Fields as_argument;
   as_argument.required("path", path);
   Clearance clearance = TRY(pass_guards(call, {}, as_argument));
-  call.context.policy->learn_dotenv(path.real, call.request->arrived);
+  call.context.policy->learn_dotenv({path.real}, call.request->arrived);
   if (turns != nullptr) turns->merge(clearance.turns);
   return std::move(path.real);
 }
+
+/// Screens a command that a tool comes upon by itself.
+Result<> check_command(const Call& call, const std::string& command);
 
 /// Whether the rules give `needed` access to a real path.
 Result<> check_access(const Call& call, const std::string& real, os::Access needed);

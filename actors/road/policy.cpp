@@ -17,7 +17,8 @@ constexpr std::string_view usual_dotenv_names =
     ".env .env.local .env.dev .env.development .env.development.local .env.prod .env.production "
     ".env.production.local .env.staging .env.test .dev.vars";
 constexpr size_t max_dotenv_bytes = 1 << 18;
-constexpr size_t max_secrets_per_dotenv = 200;
+constexpr size_t max_secrets_per_folder = 400;
+constexpr size_t max_folders_below = 300;
 
 Result<std::string> as_text(std::string bytes) {
   const text::Encoding encoding = text::marked_encoding(bytes);
@@ -122,39 +123,60 @@ Result<> Policy::reload_secrets() {
     secrets.push_back({record.name, *value});
     next.vault[record.name] = {*value, std::move(record.released_to)};
   }
-  own_secrets_ = std::move(secrets);
-  next.owners_redactor = std::make_shared<Redactor>(own_secrets_);
+  next.owners_redactor = std::make_shared<Redactor>(secrets);
   publish(std::move(next));
   return {};
 }
 
 void Policy::publish(Snapshot next) {
-  std::vector<text::Secret> secrets = own_secrets_;
-  for (const auto& [path, found] : dotenv_files_) secrets.insert(secrets.end(), found.begin(), found.end());
+  std::vector<text::Secret> found;
+  for (const auto& [path, folder] : dotenv_folders_)
+    found.insert(found.end(), folder.secrets.begin(), folder.secrets.end());
   next.redactor =
-      secrets.size() == own_secrets_.size() ? next.owners_redactor : std::make_shared<Redactor>(secrets);
+      found.empty() ? next.owners_redactor : std::make_shared<Redactor>(*next.owners_redactor, found);
   latest_ = std::make_shared<const Snapshot>(std::move(next));
 }
 
-void Policy::learn_dotenv(const std::string& path, Instant time) {
-  const bool is_folder = os::inspect(path).value_or(os::FileInfo{}).kind == os::Kind::directory;
+void Policy::learn_dotenv(const std::vector<std::string>& paths, Instant time) {
+  const Instant began = Clock::now();
   const std::lock_guard lock(updating_);
-  std::string_view name = is_folder ? "" : os::name_in(path);
-  for (std::string folder(is_folder ? path : os::parent_of(path)); folder != "/";
-       folder.resize(os::parent_of(folder).size())) {
-    learn_folder(folder, std::exchange(name, ""), time);
-    if (folder == home_.user) break;
+  bool has_news = false;
+  for (const std::string& path : paths) {
+    const bool is_folder = os::inspect(path).value_or(os::FileInfo{}).kind == os::Kind::directory;
+    std::string_view name = is_folder ? "" : os::name_in(path);
+    for (std::string folder(is_folder ? path : os::parent_of(path)); folder != "/";
+         folder.resize(os::parent_of(folder).size())) {
+      has_news = learn_folder(folder, std::exchange(name, ""), std::min(time, began)) || has_news;
+      if (folder == home_.user) break;
+    }
   }
+  if (has_news) publish(*latest());
 }
 
-void Policy::learn_folder(const std::string& folder, std::string_view name, Instant time) {
+void Policy::learn_dotenv_below(const std::string& folder) {
+  const Current now = latest();
+  std::vector<std::string> folders = {folder};
+  std::vector<std::string> files;
+  for (size_t i = 0; i < std::min(folders.size(), max_folders_below); ++i) {
+    for (const os::Entry& entry : os::list_folder(folders[i])) {
+      if (is_dotenv_name(entry.name)) files.push_back(os::join(folders[i], entry.name));
+      if (entry.kind != os::Kind::directory || entry.name.starts_with('.') || entry.name == "node_modules")
+        continue;
+      std::string inner = os::join(folders[i], entry.name);
+      if (now->paths->rule_for(inner).access >= os::Access::read_only) folders.push_back(std::move(inner));
+    }
+  }
+  learn_dotenv(files);
+}
+
+bool Policy::learn_folder(const std::string& folder, std::string_view name, Instant time) {
   DotenvFolder* known = dotenv_folders_.find(folder);
   const bool is_new = known == nullptr;
   if (is_new) known = &dotenv_folders_.put(folder, {});
   const bool has_new_name = is_dotenv_name(name) && known->other_names.emplace(name).second;
-  if (!has_new_name && known->checked > time) return;
+  if (!has_new_name && known->checked > time) return false;
   known->checked = Clock::now();
-  if (!is_new && !has_new_name && !known->witnesses.changed()) return;
+  if (!is_new && !has_new_name && !known->witnesses.changed()) return false;
   known->witnesses = {};
   known->witnesses.add(folder);
   std::vector<std::string_view> names = text::split(usual_dotenv_names, ' ');
@@ -170,13 +192,16 @@ void Policy::learn_folder(const std::string& folder, std::string_view name, Inst
     if (!file || (real != path && latest()->paths->rule_for(real).access < os::Access::read_only)) continue;
     auto found =
         dotenv_secrets(as_text(os::read_at(file->fd.get(), 0, max_dotenv_bytes).value_or("")).value_or(""));
-    found.resize(std::min(found.size(), max_secrets_per_dotenv));
-    const auto* before = dotenv_files_.find(path);
-    if (found.empty() || (before != nullptr && *before == found)) continue;
-    dotenv_files_.put(path, std::move(found));
-    has_news = true;
+    found.resize(std::min(found.size(), max_secrets_per_folder));
+    // Values that have left the file stay known, as they are still in diffs and old output.
+    for (text::Secret& secret : found) {
+      if (std::ranges::count(known->secrets, secret) > 0) continue;
+      if (known->secrets.size() == max_secrets_per_folder) known->secrets.erase(known->secrets.begin());
+      known->secrets.push_back(std::move(secret));
+      has_news = true;
+    }
   }
-  if (has_news) publish(*latest());
+  return has_news;
 }
 
 }  // namespace deskhand

@@ -57,8 +57,10 @@ class Policy {
   /// After a token or the vault has changed.
   Result<> reload_secrets();
 
-  /// From now on, redacts the secrets in the .env files at or above this real path.
-  void learn_dotenv(const std::string& path, Instant time = Clock::now());
+  /// From now on, redacts the secrets in the .env files at or above these real paths.
+  void learn_dotenv(const std::vector<std::string>& paths, Instant time = Clock::now());
+  /// The same for those in the nearest few hundred folders below one.
+  void learn_dotenv_below(const std::string& folder);
 
   const std::string& vault_key() const { return vault_key_; }
 
@@ -67,13 +69,15 @@ class Policy {
     os::Witnesses witnesses;
     std::set<std::string> other_names;
     Instant checked;
+    std::vector<text::Secret> secrets;
   };
 
   Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database,
          std::string vault_key);
   void apply(Snapshot& next, const Settings& settings) const;
   void publish(Snapshot next);
-  void learn_folder(const std::string& folder, std::string_view name, Instant time);
+  /// Returns whether it found a new secret.
+  bool learn_folder(const std::string& folder, std::string_view name, Instant time);
 
   Home home_;
   std::optional<Workspace> workspace_;
@@ -84,9 +88,7 @@ class Policy {
   std::mutex updating_;
   Instant checked_;
   std::optional<os::Witnesses> config_witness_;
-  std::vector<text::Secret> own_secrets_;
   LruMap<DotenvFolder> dotenv_folders_{4096};
-  LruMap<std::vector<text::Secret>> dotenv_files_{128};
 };
 
 }  // namespace deskhand

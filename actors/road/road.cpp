@@ -1,5 +1,6 @@
 #include "actors/road/road.hpp"
 
+#include <re2/re2.h>
 #include <spdlog/spdlog.h>
 
 #include "actors/road/consent.hpp"
@@ -28,6 +29,15 @@ class Journey {
   Task<mcp::ToolResult> travel() {
     Result<Output> attempted = co_await attempt();
     if (!started_key_.empty()) learn_secrets(Clock::now());
+    // A program may have printed any .env file of its project; looking for them is only worth it then.
+    static const RE2 assignment("[A-Z_]{3}=");
+    if (!call_.job_folder.empty() && attempted &&
+        RE2::PartialMatch(attempted->text ? *attempted->text : attempted->data, assignment)) {
+      call_.context.policy->learn_dotenv_below(call_.job_folder);
+      attempted->data = json::Writer(call_.redactor()->filter())
+                            .value(CO_TRY(json::Document::parse(attempted->data, json::Origin::own)).root())
+                            .take();
+    }
     const Output output = finish(attempted);
     mcp::ToolResult result{.is_error = !attempted};
     if (!request_.caller.is_owner)
@@ -104,7 +114,7 @@ class Journey {
   }
 
   void learn_secrets(Instant as_of) {
-    for (const std::string& path : clearance_.paths) call_.context.policy->learn_dotenv(path, as_of);
+    if (!clearance_.paths.empty()) call_.context.policy->learn_dotenv(clearance_.paths, as_of);
   }
 
   std::string entry_text() {
@@ -169,7 +179,8 @@ class Journey {
         entry_.decision == Decision::pending) {
       return Outcome::refused;
     }
-    if (call_.is_cancelled()) return Outcome::cancelled;
+    // A change that was made stays made.
+    if (call_.is_cancelled() && !(attempted && tool_->info.risk == Risk::change)) return Outcome::cancelled;
     return attempted ? Outcome::succeeded : Outcome::failed;
   }
 

@@ -31,6 +31,7 @@ SizeType size_of(std::string_view text) {
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these
 struct Limits {
   rapidjson::Document& document;
+  size_t allowance;
   size_t depth = 0;
   size_t values = 0;
   std::string problem;
@@ -39,9 +40,12 @@ struct Limits {
     problem = std::move(why);
     return false;
   }
-  bool count() { return ++values <= max_values || refuse(fmt::format("more than {} values", max_values)); }
+  bool count() {
+    return ++values <= allowance * max_values || refuse(fmt::format("more than {} values", max_values));
+  }
   bool enter() {
-    return ++depth <= max_depth ? count() : refuse(fmt::format("nesting deeper than {}", max_depth));
+    return ++depth <= allowance * max_depth ? count()
+                                            : refuse(fmt::format("nesting deeper than {}", max_depth));
   }
 
   bool Null() { return count() && document.Null(); }
@@ -155,12 +159,12 @@ struct Document::Storage {
   rapidjson::Document document{&pool};
 };
 
-Result<Document> Document::parse(const std::string& text) {
+Result<Document> Document::parse(const std::string& text, Origin origin) {
   auto storage = std::make_shared<Storage>();
   rapidjson::StringStream stream(text.c_str());
   if (text.starts_with("\xEF\xBB\xBF")) stream.src_ += 3;
   rapidjson::ParseResult outcome;
-  Limits limits{storage->document};
+  Limits limits{storage->document, origin == Origin::own ? 8U : 1U};
   auto read = [&](rapidjson::Document&) {
     outcome = rapidjson::Reader().Parse(stream, limits);
     return !outcome.IsError();

@@ -50,11 +50,14 @@ class View {
   const void* value_ = nullptr;
 };
 
+/// The gateway's own texts wrap what callers sent, so they may pass the limits that callers have.
+enum class Origin : bool { foreign, own };
+
 /// Parsed JSON. Immutable, and cheap to copy between threads.
 class Document {
  public:
   /// A failure names the line and the cause.
-  static Result<Document> parse(const std::string& text);
+  static Result<Document> parse(const std::string& text, Origin origin = Origin::foreign);
 
   View root() const;
 

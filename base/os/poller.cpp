@@ -30,6 +30,11 @@ Result<> Poller::watch(int fd, Readable readable) {
   return {};
 }
 
+bool Poller::is_idle() {
+  const std::lock_guard lock(mutex_);
+  return watched_.empty();
+}
+
 void Poller::run() {
   for (;;) {
     epoll_event event{};

@@ -21,6 +21,8 @@ class Poller {
 
   Result<> watch(int fd, Readable readable);
 
+  bool is_idle();
+
  private:
   void run();
 

@@ -114,12 +114,12 @@ Result<> create_file(const std::string& path, std::string_view bytes, uint32_t m
   return draft.publish(path, false);
 }
 
-Result<> replace_file(const std::string& path, const OpenFile& old, std::string_view bytes) {
+Result<> replace_file(const std::string& path, const OpenFile& old, std::string_view bytes, bool keep_inode) {
   if ((old.info.mode & 0222) == 0) {
     return fail(codes::io, "{} is marked read-only (mode {:o}). If it should change, chmod it first.", path,
                 old.info.mode);
   }
-  if (old.info.has_other_names()) return overwrite(path, old, bytes);
+  if (keep_inode || old.info.has_other_names()) return overwrite(path, old, bytes);
   const Fd folder = TRY(open_folder(std::string(parent_of(path))));
   Draft draft(folder, private_file);
   if (!draft.file() && errno != EACCES) return fail_errno("save", path);

@@ -20,7 +20,8 @@ Result<> create_file(const std::string& path, std::string_view bytes, uint32_t m
 
 /// Keeps the mode, owner and extended attributes of `old`, which is the open file at `path`. Atomic,
 /// except where a new inode would split hard links or lose the owner.
-Result<> replace_file(const std::string& path, const OpenFile& old, std::string_view bytes);
+Result<> replace_file(const std::string& path, const OpenFile& old, std::string_view bytes,
+                      bool keep_inode = false);
 
 /// Gives the copy the original's mode. Creates its parents.
 Result<> copy_file(const OpenFile& original, const std::string& path, bool overwrite);

@@ -90,7 +90,7 @@ Result<Encoding> guess(std::string_view bytes) {
   if (best && is_settled) return Encoding{best->name};
   return fail(codes::encoding,
               "The file is not UTF-8, and its bytes do not settle which encoding it has{}. Repeat the call "
-              "with `encoding`, such as Shift_JIS, GBK or windows-1252.",
+              "with `encoding`, such as Shift_JIS, GBK, windows-1252, or UTF-8 to pass over stray bytes.",
               best ? fmt::format(" (perhaps {})", best->name) : "");
 }
 

@@ -53,19 +53,19 @@ std::set<std::string> derived_forms(const std::string& value) {
 
 }  // namespace
 
-Secrets::Secrets(const std::vector<Secret>& secrets) {
+Secrets::Secrets(const std::vector<Secret>& secrets, Forms wanted) {
   std::vector<std::string> literals;
   const auto add = [&](const std::string& label, std::string_view form) {
     for (size_t at = 0; at < form.size(); at += most_form_bytes) {
       literals.emplace_back(
           form.substr(std::min(at, form.size() - std::min(form.size(), most_form_bytes)), most_form_bytes));
       forms_.push_back({label, literals.back()});
-      longest_ = std::max(longest_, literals.back().size());
     }
   };
   for (const auto& [label, value] : secrets) {
     if (value.size() < least_bytes) continue;
     add(label, value);
+    if (wanted == Forms::plain_only && !value.contains('\n')) continue;
     for (const std::string& form : derived_forms(value)) {
       if (form.size() >= least_derived_bytes && form != value) add(label, form);
     }

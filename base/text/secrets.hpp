@@ -29,7 +29,9 @@ class Secrets {
   /// Anything shorter would turn up by chance, and is not looked for.
   static constexpr size_t least_bytes = 4;
 
-  explicit Secrets(const std::vector<Secret>& secrets = {});
+  enum class Forms : bool { all, plain_only };
+
+  explicit Secrets(const std::vector<Secret>& secrets = {}, Forms wanted = Forms::all);
 
   std::vector<Span> find(std::string_view text) const;
 
@@ -37,12 +39,9 @@ class Secrets {
   /// text from someone who has these secrets: anyone else could find them out a letter at a time.
   size_t unfinished(std::string_view text) const;
 
-  size_t longest() const { return longest_; }
-
  private:
   std::vector<Secret> forms_;
   std::optional<Literals> literals_;
-  size_t longest_ = 0;
 };
 
 /// The bytes of `text` from `begin` to `end`, with a mark in place of whatever the spans cover of them.

@@ -43,8 +43,9 @@ struct Search {
     const auto redactor = call.redactor();
     for (json::Raw& entry : page.entries) {
       if (!redactor->find(entry.json).empty())
-        entry.json =
-            json::Writer(redactor->filter()).value(CO_TRY(json::Document::parse(entry.json)).root()).take();
+        entry.json = json::Writer(redactor->filter())
+                         .value(CO_TRY(json::Document::parse(entry.json, json::Origin::own)).root())
+                         .take();
     }
     co_return page;
   }

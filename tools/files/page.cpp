@@ -166,7 +166,10 @@ Result<Text<PageFacts>> read_any(Call& call, const std::string& real, const Page
   if (request.encoding.empty() ? seems_utf8 : TRY(text::detect_encoding(start, request.encoding)).is_utf8()) {
     Source source =
         is_whole ? Source(TRY(text::decode(std::move(start), marked))) : Source(file, marked.bom.size());
-    if (auto page = TRY(page_of(call, std::move(source), request))) return std::move(*page);
+    // A file too large to convert that starts as UTF-8 is taken for that, stray bytes and all.
+    PageRequest settled = request;
+    if (!check_file_size(call, real, file.info.size)) settled.encoding = "UTF-8";
+    if (auto page = TRY(page_of(call, std::move(source), settled))) return std::move(*page);
   } else if (text::looks_binary(start)) {
     TRY(text::detect_encoding(start, request.encoding));  // says so before the size is found too large
   }

@@ -39,7 +39,7 @@ class Rewriter {
       const bool old_ends_line = old.contains('\n');
       const std::string_view old_line = text::take_until(old, '\n');
       const bool is_crlf = old_ends_line ? old_line.ends_with('\r') : is_crlf_here();
-      result += joins_crlf_ && is_crlf && !line.ends_with('\r') ? "\r\n" : "\n";
+      result += joins_crlf_ && is_crlf ? "\r\n" : "\n";
     }
   }
 
@@ -130,7 +130,8 @@ Result<Replaced> replace(std::string& text, const Replacement& replacement) {
   const std::string joined = joins_crlf ? with_lf(text) : "";
   const std::string_view view = joins_crlf ? joined : text;
   const std::string old = is_exact ? replacement.old_text : with_lf(replacement.old_text);
-  const std::string fresh = names_returns && !is_exact ? with_lf(replacement.new_text) : replacement.new_text;
+  const std::string fresh =
+      joins_crlf || (names_returns && !is_exact) ? with_lf(replacement.new_text) : replacement.new_text;
   if (text::find(view, old) == npos) {
     if (const auto corrected = with_real_space(view, old, fresh))
       return Replaced{TRY(replace(text, *corrected)).places, true};

@@ -38,7 +38,7 @@ Result<std::string> encode_change(const Call& call, const std::string& path, std
 Result<std::string> TextFile::save(const Call& call, std::string changed) const {
   const std::string bytes = TRY(encode_change(call, path, encoding.is_utf8() ? "" : TRY(file.read_all()),
                                               encoding, text, std::move(changed)));
-  TRY(os::replace_file(path, file, bytes));
+  TRY(store(call, path, file, bytes));
   return crypto::sha256_hex(bytes);
 }
 
@@ -47,6 +47,14 @@ Result<std::string> create_text_file(const Call& call, const std::string& real, 
   const std::string bytes = TRY(encode_change(call, real, "", encoding, "", std::move(content)));
   TRY(os::create_file(real, bytes, call.context.workspace ? os::private_file : 0666));
   return crypto::sha256_hex(bytes);
+}
+
+Result<> store(const Call& call, const std::string& path, const os::OpenFile& old, std::string_view bytes) {
+  if (call.is_cancelled()) return fail(codes::cancelled, "The call was cancelled, and nothing was changed.");
+  // A running job has each file of the home folder mounted by inode, and would go on with the old one.
+  return os::replace_file(
+      path, old, bytes,
+      os::parent_of(path) == call.context.home.user && !call.context.programs->poller.is_idle());
 }
 
 Result<std::string> sha256_of(const os::OpenFile& file) {

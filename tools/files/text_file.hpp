@@ -30,6 +30,9 @@ Result<std::string> encode_change(const Call& call, const std::string& path, std
                                   const text::Encoding& encoding, const std::string& text,
                                   std::string changed);
 
+/// Puts bytes in place of an open file's, unless the call has been given up meanwhile.
+Result<> store(const Call& call, const std::string& path, const os::OpenFile& old, std::string_view bytes);
+
 Result<std::string> sha256_of(const os::OpenFile& file);
 
 /// What a tool that changes files reports.

@@ -53,6 +53,9 @@ struct Editing {
     TRY(check_hash(call, &made.file.file, path.real, expected));
     made.changed = made.file.text;
     for (size_t i = 0; i < edits.size(); ++i) {
+      if (call.should_stop())
+        return fail(codes::deadline, "{} is unchanged: the edits took too long. Send fewer at once.",
+                    path.real);
       const auto count = replace(made.changed, edits[i]);
       if (!count) {
         return fail(count.error().code, "{} is unchanged. {}{}", path.real,
@@ -145,13 +148,18 @@ struct WriteFile {
     if (!overwrite && expected.empty())
       return fail(codes::exists, "{} exists. Pass overwrite true to replace it, or use edit.", path.real);
     auto loaded = TextFile::load(call, path.real, {});
+    if (!loaded && !encoding.empty()) loaded = TextFile::load(call, path.real, encoding);
     if (loaded) return std::move(*loaded);
+    if (loaded.error().code == codes::encoding) return std::unexpected(loaded.error());
     return TextFile{path.real, std::move(file)};
   }
 
   Result<Review> review(const Call& call) const {
     const auto old = TRY(old_file(call));
     if (!old) return review_of("Create", path.real, "", content);
+    if (old->text.empty())
+      return review_of(fmt::format("Overwrite all {} bytes, which cannot be shown, of", old->file.info.size),
+                       path.real, "", content);
     return review_of("Overwrite", path.real, old->text, with_line_ends_of(old->text, content));
   }
 
@@ -165,7 +173,7 @@ struct WriteFile {
     if (!chosen.bom.empty() && content.starts_with("\uFEFF")) content.erase(0, 3);
     const std::string bytes = TRY(text::encode(with_line_ends_of(old->text, std::move(content)), chosen));
     TRY(check_file_size(call, path.real, bytes.size()));
-    TRY(os::replace_file(path.real, old->file, bytes));
+    TRY(store(call, path.real, old->file, bytes));
     return Changed{{path.real}, {}, crypto::sha256_hex(bytes)};
   }
 };

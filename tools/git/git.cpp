@@ -25,7 +25,9 @@ Result<std::vector<std::string>> pathspecs(const Call& call, const std::string& 
   for (const std::string& name : names) {
     if (name.empty() || name.contains('\0'))
       return fail(codes::invalid, "A path must not be empty or hold a NUL character.");
-    specs.push_back(":(literal)" + name);
+    const bool is_pattern =
+        name.contains('*') && !os::inspect(os::absolute(name, folder, call.context.home.user));
+    specs.push_back((is_pattern ? ":()" : ":(literal)") + name);
   }
   const std::string top = repository_of(folder).value_or(folder);
   for (const os::PathRule* rule : call.paths().below(top)) {

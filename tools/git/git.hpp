@@ -16,8 +16,8 @@ inline Task<JobHandle> run_git(Call& call, JobOrder order) {
 /// Fails if a caller's revision could be taken for an option.
 Result<> check_revision(const std::string& revision);
 
-/// Pathspecs for exactly these names (all, if none), less what is hidden in the folder: the sandbox shows
-/// that as deleted, and git must not record it so.
+/// Pathspecs for exactly these names (all, if none; one with a star that names no file is a pattern), less
+/// what is hidden in the folder: the sandbox shows that as deleted, and git must not record it so.
 Result<std::vector<std::string>> pathspecs(const Call& call, const std::string& folder,
                                            const std::vector<std::string>& names);
 

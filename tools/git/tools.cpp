@@ -226,7 +226,15 @@ struct GitCommit {
 
   Task<Text<JobFacts>> run(Call& call) const {
     if (text::trim(message).empty()) co_return fail(codes::invalid, "\"message\" must not be empty.");
-    if (add_all) CO_TRY(co_await stage(call, repo.real, {}));
+    if (add_all) {
+      // Staging a file marks its conflict as resolved, markers and all.
+      const std::string unmerged = CO_TRY(output_of(
+          CO_TRY(co_await run_git(call, git_order(repo.real, {"diff", "--name-only", "--diff-filter=U"})))));
+      if (!unmerged.empty())
+        co_return fail(codes::conflict,
+                       "These files have merge conflicts. Resolve each and git_add it first:\n{}", unmerged);
+      CO_TRY(co_await stage(call, repo.real, {}));
+    }
     co_return co_await run_as_job(call, git_order(repo.real, {"commit", "--file=-"}, message), "git commit");
   }
 };

@@ -120,9 +120,6 @@ class Searcher {
 
   void report(std::string_view text, const LineFinder::Hit& hit) {
     auto& lines = batch_->result.lines;
-    if (last_shown_ == 0 && (batch_->matches == 0 || is_dotenv_name(*name_))) {
-      call_.context.policy->learn_dotenv(os::join(batch_->folder->real, *name_));
-    }
     // What was shown as context of the match before is shown again from here on.
     while (last_shown_ >= line_ && !lines.back().is_match) {
       lines.pop_back();
@@ -196,6 +193,7 @@ Result<GrepResult> grep(const Call& call, Tree& tree, const GrepQuery& query) {
   TRY(text::detect_encoding("", query.encoding));
   std::vector<Batch> batches;
   size_t files = 0;
+  call.context.policy->learn_dotenv(tree.dotenv_files);
   for (const Tree::Folder& folder : tree.folders) {
     files += folder.files.size();
     for (size_t at = 0; at < folder.files.size(); at += files_per_batch) {

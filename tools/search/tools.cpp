@@ -119,8 +119,14 @@ struct Glob {
 
   Result<Text<Found>> run(const Call& call) const {
     TRY(os::open_folder(path.real));
-    const std::string relative =
-        os::is_within(pattern, path.real) ? os::join("/", os::relative_to(pattern, path.real)) : pattern;
+    std::string relative =
+        pattern.starts_with("~/") ? os::absolute(pattern, "/", call.context.home.user) : pattern;
+    if (os::is_within(relative, path.real)) {
+      relative = os::join("/", os::relative_to(relative, path.real));
+    } else if (pattern.starts_with("~/") || pattern.starts_with("../") ||
+               (pattern.starts_with('/') && os::is_within(pattern, call.context.home.user))) {
+      return fail(codes::invalid, "The pattern leads outside {}. Put that directory in path.", path.real);
+    }
     const Tree tree = TRY(walk(call, path.real, {TRY(WildcardSet::of({relative})), {}, include_ignored}));
     Report report(call);
     for (const Tree::Folder& folder : tree.folders) {

@@ -38,6 +38,7 @@ class Walker {
   struct Found {
     Tree::Folder folder;
     std::vector<Visit> below;
+    std::vector<std::string> dotenv_files;
     size_t ignored = 0;
   };
 
@@ -56,6 +57,7 @@ class Walker {
       if (found) {
         files_ += found->folder.files.size();
         tree_.ignored += found->ignored;
+        std::ranges::move(found->dotenv_files, std::back_inserter(tree_.dotenv_files));
         std::ranges::move(found->below, std::back_inserter(waiting_));
         if (!found->folder.files.empty()) tree_.folders.push_back(std::move(found->folder));
       } else {
@@ -81,6 +83,7 @@ class Walker {
     const size_t name_start = real.size() - 1;
     for (os::Entry& entry : entries) {
       real.replace(name_start, std::string::npos, entry.name);
+      if (is_dotenv_name(entry.name)) found.dotenv_files.push_back(real);
       if (!is_wanted(real, entry, folder.has_rules)) continue;
       const bool is_folder = entry.kind == os::Kind::directory;
       const bool is_ignored =

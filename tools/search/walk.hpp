@@ -25,6 +25,8 @@ struct Tree {
   std::string root;
   /// By path.
   std::vector<Folder> folders;
+  /// Ignored ones too, as real paths: their values may turn up in the other files.
+  std::vector<std::string> dotenv_files;
   size_t ignored = 0;
   size_t unreadable = 0;
   bool is_partial = false;

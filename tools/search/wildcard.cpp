@@ -107,6 +107,8 @@ Result<WildcardSet> WildcardSet::of(const std::vector<std::string>& patterns) {
       std::ranges::move(expanded, std::back_inserter(waiting));
       continue;
     }
+    if (pattern.starts_with('!'))
+      return fail(codes::invalid, "A pattern cannot start with !. Use exclude, or \\! for that character.");
     if (pattern.starts_with("./")) pattern.erase(0, 1);
     if (pattern.ends_with('/'))
       pattern = (pattern.find('/') + 1 == pattern.size() ? "**/" : "") + pattern + "**";

@@ -57,7 +57,7 @@ Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHead
     status += fmt::format(". PATH was {}; the owner can change it with `deskhand config set shell.path`",
                           text::abridge(call.snapshot().program_environment.at("PATH"), 2000));
   }
-  if (const std::string hint = sandbox_hint(call, state.exit_code > 0 ? output : ""); !hint.empty())
+  if (const std::string hint = sandbox_hint(call, output, state.exit_code > 0); !hint.empty())
     status += ". " + hint;
   for (const std::string& note : std::exchange(call.notes, {})) status += ". " + note;
   Text<JobFacts> reply{std::move(output), JobFacts::of(job.record().id, state)};
@@ -66,14 +66,14 @@ Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHead
   return reply;
 }
 
-Result<Text<JobFacts>> screen_of(Call& call, const JobHandle& job, const os::SpoolHeader& state,
-                                 size_t room) {
+Result<Text<JobFacts>> screen_of(Call& call, const JobHandle& job, const os::SpoolHeader& state, size_t room,
+                                 uint64_t from) {
   const uint64_t replayed = std::min({state.written, replayed_terminal_bytes,
                                       state.written > state.kept_bytes() ? state.tail_bytes : state.written});
   const Excerpt raw = TRY(excerpt(call, job.output(), state, state.written - replayed, replayed + 4));
-  const std::string screen =
-      call.redactor()->apply(text::render_screen(raw.text, os::terminal_rows, os::terminal_columns));
-  const bool is_cut = screen.size() > room || raw.begin > 0;
+  const std::string screen = call.redactor()->apply(text::render_screen(
+      raw.text, os::terminal_rows, os::terminal_columns, from - std::min(from, raw.begin)));
+  const bool is_cut = screen.size() > room || raw.begin > from;
   return with_status(
       call, job, state,
       fmt::format("{}{}", is_cut ? "[Earlier lines are left out.]\n" : "", text::tail(screen, room)),
@@ -110,9 +110,9 @@ Result<Excerpt> excerpt(const Call& call, const os::Spool& spool, const os::Spoo
 Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t offset,
                                    std::optional<int64_t> most) {
   const os::SpoolHeader state = job.state();
-  if (job.record().has_terminal) return screen_of(call, job, state, room_of(call, most));
   const uint64_t from =
       offset < 0 ? state.written - std::min(state.written, static_cast<uint64_t>(-offset)) : offset;
+  if (job.record().has_terminal) return screen_of(call, job, state, room_of(call, most), from);
   Excerpt part = TRY(excerpt(call, job.output(), state, from, room_of(call, most)));
   if (from >= state.head_bytes && from < state.tail_start()) {
     part.text.insert(
@@ -125,7 +125,7 @@ Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t off
 Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::optional<int64_t> most) {
   const os::SpoolHeader state = job.state();
   const size_t room = room_of(call, most);
-  if (job.record().has_terminal) return screen_of(call, job, state, room);
+  if (job.record().has_terminal) return screen_of(call, job, state, room, 0);
   const bool fits = state.written <= std::min(room, state.kept_bytes());
   Excerpt start = TRY(excerpt(call, job.output(), state, 0, fits ? room : room / 4));
   if (fits) return with_status(call, job, state, std::move(start.text), start.end);
@@ -140,7 +140,7 @@ Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::op
       end.end);
 }
 
-std::string sandbox_hint(const Call& call, std::string_view output) {
+std::string sandbox_hint(const Call& call, std::string_view output, bool has_failed) {
   const auto& security = call.settings().security;
   if (security.sandbox == Switch::off || output.empty()) return {};
   if (output.contains("Read-only file system") || output.contains("EROFS") ||
@@ -152,6 +152,14 @@ std::string sandbox_hint(const Call& call, std::string_view output) {
         "write true",
         security.mode == Mode::strict ? "a path outside security.allowedDirectories"
                                       : "a system folder or start-up file");
+  }
+  if (!has_failed) return {};
+  if (output.contains("failed to sign") || output.contains("load public key")) {
+    return "Signing keys are hidden. Ask the owner to commit, or for the key with approval_request";
+  }
+  if ((output.contains("bwrap") || output.contains("unshare")) &&
+      (output.contains("No space left") || output.contains("ENOSPC"))) {
+    return "The sandbox allows no mount namespace inside it. Run the program without its own sandbox";
   }
   if (security.mode != Mode::strict) return {};
   if (output.contains("403") || output.contains("resolve host") ||

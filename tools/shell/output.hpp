@@ -42,6 +42,6 @@ Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t off
 Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::optional<int64_t> most);
 
 /// What the sandbox may have had to do with a failure that printed this; empty if nothing.
-std::string sandbox_hint(const Call& call, std::string_view output);
+std::string sandbox_hint(const Call& call, std::string_view output, bool has_failed = true);
 
 }  // namespace deskhand::tools

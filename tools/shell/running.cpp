@@ -5,6 +5,7 @@
 #include "base/os/sockets.hpp"
 #include "base/text/screen.hpp"
 #include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
 #include "tools/shell/output.hpp"
 
 namespace deskhand::tools {
@@ -58,18 +59,34 @@ Result<> check_pattern(const std::string& pattern) {
   return fail(codes::invalid, "\"pattern\" is not a valid RE2 regex: {}.", compiled.error());
 }
 
-Task<bool> await_pattern(Call& call, const JobHandle& job, std::string pattern, uint64_t offset,
-                         Instant until) {
+Task<std::optional<std::string>> await_pattern(Call& call, const JobHandle& job, std::string pattern,
+                                               uint64_t offset, Instant until, std::string typed) {
   const RE2 wanted(multiline(pattern), RE2::Quiet);
+  const auto matching_line = [&](std::string output) -> std::optional<std::string> {
+    for (const std::string_view line : text::split(typed, '\r')) {
+      if (const size_t echo = text::find(output, line); echo != std::string::npos)
+        output.erase(echo, line.size());
+    }
+    re2::StringPiece match;
+    if (!wanted.Match(output, 0, output.size(), RE2::UNANCHORED, &match, 1)) return std::nullopt;
+    const auto at = static_cast<size_t>(match.data() - output.data());
+    const size_t begin =
+        std::max(std::string_view(output).substr(0, at).rfind('\n') + 1, at - std::min(at, progress_bytes));
+    return std::string(
+        text::head(text::trim(std::string_view(output).substr(begin, output.find('\n', at) - begin)),
+                   2 * progress_bytes));
+  };
   for (uint64_t from = offset;;) {
     const os::SpoolHeader state = job.state();
     const Excerpt part = CO_TRY(excerpt(call, job.output(), state, from, scan_bytes));
-    if (RE2::PartialMatch(part.text, wanted)) co_return true;
-    if (job.record().has_terminal &&
-        RE2::PartialMatch(text::render_screen(part.text, os::terminal_rows, os::terminal_columns), wanted))
-      co_return true;
+    if (auto line = matching_line(part.text)) co_return line;
+    if (job.record().has_terminal) {
+      if (auto line = matching_line(text::render_screen(part.text, os::terminal_rows, os::terminal_columns)))
+        co_return line;
+    }
     const bool is_caught_up = part.end + 4 > state.written;
-    if (call.should_stop() || (is_caught_up && (state.has_ended() || Clock::now() >= until))) co_return false;
+    if (call.should_stop() || (is_caught_up && (state.has_ended() || Clock::now() >= until)))
+      co_return std::nullopt;
     const bool at_gap = !is_caught_up && part.end - part.begin + 4 < scan_bytes;
     from = at_gap ? state.tail_start() : std::max(part.begin, part.end - std::min(part.end, scan_overlap));
     if (is_caught_up) CO_TRY(co_await job.await_output(call, until, state.written));

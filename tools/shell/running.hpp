@@ -13,9 +13,10 @@ JobOrder shell_order(const Call& call, const ShellCommand& command, const std::o
 /// cancels the job.
 Task<> see_through(Call& call, const JobHandle& job);
 
-/// Waits for a regex in the output from `offset` on. Returns whether it came.
-Task<bool> await_pattern(Call& call, const JobHandle& job, std::string pattern, uint64_t offset,
-                         Instant until);
+/// Waits for a regex in the output from `offset` on. Returns its line if it came. The echo of what was
+/// `typed` into a terminal does not count.
+Task<std::optional<std::string>> await_pattern(Call& call, const JobHandle& job, std::string pattern,
+                                               uint64_t offset, Instant until, std::string typed);
 Result<> check_pattern(const std::string& pattern);
 
 /// Gives bytes to the job's input.

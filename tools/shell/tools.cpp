@@ -1,3 +1,6 @@
+#include <re2/re2.h>
+
+#include "actors/road/guards.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
 #include "tools/families.hpp"
@@ -85,10 +88,12 @@ struct RunBackground : Launching {
 enum class Event : bool { output, exit };
 DESKHAND_ENUM_NAMES(Event, "output", "exit");
 
-Task<> wait_for_pattern(Call& call, const JobHandle& job, std::string pattern, uint64_t offset,
-                        Instant until) {
-  if (!CO_TRY(co_await await_pattern(call, job, std::move(pattern), offset, until)))
-    call.notes.emplace_back("The pattern has not appeared.");
+Task<> wait_for_pattern(Call& call, const JobHandle& job, std::string pattern, uint64_t offset, Instant until,
+                        std::string typed = {}) {
+  const auto line =
+      CO_TRY(co_await await_pattern(call, job, std::move(pattern), offset, until, std::move(typed)));
+  // The line may lie beyond the page of output that is shown.
+  call.notes.push_back(line ? "The pattern matched " + json::quote(*line) : "The pattern has not appeared");
   co_return {};
 }
 
@@ -130,6 +135,11 @@ struct GetOutput {
   }
 };
 
+bool is_bare_shell(const std::string& command) {
+  static const RE2 shell(R"(\s*(exec\s+)?(\S*/)?(ba|da|z|k)?sh(\s+-\S+)*\s*)");
+  return RE2::FullMatch(command, shell);
+}
+
 struct WriteInput {
   static constexpr ToolInfo info{"shell_write_input", Risk::execute, Profile::minimal,
                                  "Type into a background job, and get what it prints in answer. End a line "
@@ -155,15 +165,15 @@ struct WriteInput {
     CO_TRY(call.redactor()->check_no_new_marks("", input));
     const JobHandle job = CO_TRY(co_await JobHandle::find(call, id));
     const uint64_t from = job.state().written;
+    if (is_bare_shell(job.record().command)) CO_TRY(check_command(call, input));
     // A terminal's Enter key sends a carriage return.
-    CO_TRY(co_await send_input(call, job,
-                               job.record().has_terminal
-                                   ? text::replace_all(text::replace_all(input, "\r\n", "\r"), "\n", "\r")
-                                   : input,
-                               then_end));
+    const std::string typed = job.record().has_terminal
+                                  ? text::replace_all(text::replace_all(input, "\r\n", "\r"), "\n", "\r")
+                                  : "";
+    CO_TRY(co_await send_input(call, job, job.record().has_terminal ? typed : input, then_end));
     const Instant until = call.after(wait_ms.value_or(pattern.empty() ? 1000 : max_wait_ms));
     if (!pattern.empty()) {
-      CO_TRY(co_await wait_for_pattern(call, job, pattern, from, until));
+      CO_TRY(co_await wait_for_pattern(call, job, pattern, from, until, typed));
     } else {
       CO_TRY(co_await job.await_output(call, until, from));
       // An answer comes in pieces, the terminal's echo first.

@@ -62,7 +62,7 @@ Result<json::Document> OwnerClient::call(std::string_view operation, const std::
     }
     answer = std::move(line->text);
   }
-  json::Document document = TRY(json::Document::parse(answer));
+  json::Document document = TRY(json::Document::parse(answer, json::Origin::own));
   const json::View error = document.root()["error"];
   if (error.exists()) return fail(error["code"].text(), "{}", error["message"].text());
   return document;
@@ -70,7 +70,7 @@ Result<json::Document> OwnerClient::call(std::string_view operation, const std::
 
 Result<os::Fd> OwnerClient::connect_as_caller() {
   if (auto socket = os::connect_to(home_.mcp_socket(), os::Framing::stream)) return socket;
-  TRY(start());
+  if (!start()) TRY(start(0));  // this caller needs no port, so a busy one must not stop it
   socket_ = {};
   return os::connect_to(home_.mcp_socket(), os::Framing::stream);
 }

@@ -153,8 +153,8 @@ void McpServer::call_tool(const Message& message, Exchange exchange) {
   std::string key = exchange.scope + message.id;
   const auto flight = take_off(std::move(key), std::move(exchange));
   request.stop = flight->stop;
-  // Only in the modern era does hanging up cancel.
-  if (message.is_modern && flight->exchange.headers)
+  // Only in the modern era does hanging up cancel, and not if the client means to ask again.
+  if (message.is_modern && flight->exchange.headers && !request.arguments["idempotencyKey"].string())
     flight->on_gone.emplace(flight->exchange.gone,
                             [&stop = flight->stop] { std::stop_source(stop).request_stop(); });
   if (is_id(meta["progressToken"]) && flight->exchange.notify) {

@@ -62,6 +62,13 @@ class Builder {
       TRY(stand_in("/etc/group",
                    fmt::format("root:x:{}:\n", root_stand_in) + read_trusted("/etc/group").value_or("")));
     }
+    constexpr size_t most_bubblewrap_arguments = 8900;
+    if (layout_.arguments.size() > most_bubblewrap_arguments) {
+      return fail(codes::io,
+                  "Nothing ran: the sandbox can show about 2,900 entries directly in {} and beside protected "
+                  "files, and there are more. Move some into a folder.",
+                  rules_.home());
+    }
     layout_.signature = crypto::digest({layout_.signature});
     return std::move(layout_);
   }
@@ -97,11 +104,14 @@ class Builder {
     return names;
   }
 
+  bool holds_settings(std::string_view folder) const {
+    return is_within(folder, rules_.home()) && relative_to(folder, rules_.home()).starts_with('.');
+  }
+
   bool needs_skeleton(const std::string& folder, const std::set<std::string>& names) const {
     if (access(folder) == Access::hidden || folder == rules_.home()) return true;
     if (access(folder) == Access::system || is_temporary(folder)) return false;
-    const bool holds_settings =
-        is_within(folder, rules_.home()) && relative_to(folder, rules_.home()).starts_with('.');
+
     return std::ranges::any_of(rules_.below(folder), [&](const PathRule* rule) {
       std::string_view rest = relative_to(rule->path, folder);
       const std::string name(text::take_until(rest, '/'));
@@ -110,7 +120,8 @@ class Builder {
           (access(folder) != Access::writable && inner != Access::hidden)) {
         return false;
       }
-      return holds_settings || inspect(join(folder, name)).value_or(FileInfo{}).kind != Kind::directory;
+      return holds_settings(folder) ||
+             inspect(join(folder, name)).value_or(FileInfo{}).kind != Kind::directory;
     });
   }
 
@@ -157,6 +168,13 @@ class Builder {
     } else if ((access(path) == Access::hidden && names.empty() && path != rules_.home()) ||
                info.kind == Kind::other) {
       if (!in_skeleton) cover(path, info.kind);
+      // In a project, git would record an absent file as deleted.
+      const std::string_view folder = parent_of(path);
+      if (in_skeleton && info.kind == Kind::file && access(folder) != Access::hidden &&
+          folder != rules_.home() && !holds_settings(folder)) {
+        add({"--perms", "0000"});
+        add_by_fd("--file", TRY(memory_file()), path);
+      }
     } else if (info.kind == Kind::directory && needs_skeleton(path, names)) {
       add({"--tmpfs", path});
       return fill_skeleton(path);
