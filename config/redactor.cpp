@@ -101,7 +101,7 @@ bool looks_secret(std::string_view value) {
 
 Redactor::Redactor(const std::vector<text::Secret>& secrets) : secrets_(secrets) {
   for (const text::Secret& secret : secrets) labels_.insert(secret.label);
-  for (const KeyFormat& format : key_formats) labels_.emplace(format.label);
+  labels_.erase(std::string(gateway_token_label));
 }
 
 Redactor::Redactor(Redactor base, const std::vector<text::Secret>& dotenv) : Redactor(std::move(base)) {
@@ -113,6 +113,11 @@ std::vector<text::Span> Redactor::find(std::string_view text) const {
   auto spans = secrets_.find(text);
   std::ranges::copy(dotenv_.find(text), std::back_inserter(spans));
   find_keys(text, spans);
+  if (spans.empty()) return spans;
+  const std::lock_guard lock(shown_->mutex);
+  for (const text::Span& span : spans) {
+    if (!shown_->labels.contains(span.label)) shown_->labels.emplace(span.label);
+  }
   return spans;
 }
 
@@ -138,12 +143,13 @@ json::Writer::Filter Redactor::filter() const {
 Result<> Redactor::check_no_new_marks(std::string_view before, std::string_view after) const {
   if (text::find(after, text::mark_start) == std::string_view::npos) return {};
   const bool had_secrets = !find(before).empty();
+  const std::lock_guard lock(shown_->mutex);
   const auto count_marks = [&](std::string_view text) {
     size_t count = 0;
     for (size_t at = 0; (at = text::find(text, text::mark_start, at)) != std::string_view::npos;) {
       at += text::mark_start.size();
       const std::string_view label = text.substr(at, text.substr(at, 200).find(']'));
-      if (had_secrets || labels_.contains(label)) ++count;
+      if (had_secrets || labels_.contains(label) || shown_->labels.contains(label)) ++count;
     }
     return count;
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <set>
 
 #include "base/json/json.hpp"
@@ -7,7 +8,9 @@
 
 namespace deskhand {
 
-/// Puts a mark in place of known secrets and of keys in well-known formats. Immutable; safe on any thread.
+inline constexpr std::string_view gateway_token_label = "gateway-token";
+
+/// Puts a mark in place of known secrets and of keys in well-known formats. Safe on any thread.
 class Redactor {
  public:
   /// How much text around a window `apply` needs to see a secret that crosses its edge.
@@ -31,6 +34,13 @@ class Redactor {
   Result<> check_no_new_marks(std::string_view before, std::string_view after) const;
 
  private:
+  /// The built-in labels also occur in texts about redaction, so they count only once they have been used.
+  struct Shown {
+    std::mutex mutex;
+    std::set<std::string, std::less<>> labels;
+  };
+
+  std::shared_ptr<Shown> shown_ = std::make_shared<Shown>();
   text::Secrets secrets_;
   text::Secrets dotenv_;
   std::set<std::string, std::less<>> labels_;

@@ -95,6 +95,22 @@ void Settings::Jobs::describe(json::Fields& fields) {
   fields.optional("keepBytes", keep_bytes, "How much output of ended jobs is kept.").within(1024, terabyte);
 }
 
+void Settings::ProjectKind::describe(json::Fields& fields) {
+  fields.required("name", name);
+  fields.required("marker", marker, "A file that such a project has at its top.").within(1, 255);
+  fields.required(
+      "commands", commands,
+      "Shell commands for `tests`, `lint`, `typecheck`, `build`, `format`, `install` and `validation`.");
+}
+
+void Settings::LanguageServer::describe(json::Fields& fields) {
+  fields.required("name", name);
+  fields.required("command", command, "The program and its arguments; it must speak LSP on stdio.")
+      .within(1, 100);
+  fields.required("languages", languages, "Each file ending, such as `.zig`, and its language id.");
+  fields.optional("markers", markers, "Files that mark the top of a project.");
+}
+
 void Settings::describe(json::Fields& fields) {
   fields.optional("gateway", gateway);
   fields.optional("dashboard", dashboard);
@@ -102,6 +118,8 @@ void Settings::describe(json::Fields& fields) {
   fields.optional("tools", tools);
   fields.optional("shell", shell);
   fields.optional("jobs", jobs);
+  fields.optional("projects", projects, "Kinds of project, tried before the built-in ones.");
+  fields.optional("languageServers", language_servers, "Language servers, tried before the built-in ones.");
   fields.tolerate_others();  // a LocalAnt file has more sections
 }
 

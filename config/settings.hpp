@@ -70,6 +70,23 @@ struct Settings {
     void describe(json::Fields& fields);
   } jobs;
 
+  struct ProjectKind {
+    std::string name;
+    std::string marker;
+    std::map<std::string, std::string> commands;
+    void describe(json::Fields& fields);
+  };
+  std::vector<ProjectKind> projects;
+
+  struct LanguageServer {
+    std::string name;
+    std::vector<std::string> command;
+    std::map<std::string, std::string> languages;
+    std::vector<std::string> markers;
+    void describe(json::Fields& fields);
+  };
+  std::vector<LanguageServer> language_servers;
+
   void describe(json::Fields& fields);
 };
 

@@ -52,8 +52,8 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
     if (order.errors_apart) job.errors_ = TRY(make_spool(call, order, paths.errors));
     order.program.may_linger = order.program.may_linger && is_listed;
     return call.context.programs->launch(
-        call, std::move(order.program),
-        {job.output_.get(), job.errors_.get(), is_listed ? paths.socket : ""});
+        call, std::move(order.program), {job.output_.get(), job.errors_.get(), is_listed ? paths.socket : ""},
+        order.logins);
   };
   auto keeper = launch();
   Result<bool> adopted;

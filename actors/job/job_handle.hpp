@@ -9,6 +9,9 @@ struct JobOrder {
   /// What `shell_list` shows. Empty for a step of some tool, which is not listed and leaves no file.
   std::string title;
   bool errors_apart = false;
+  /// Hidden paths that this one program may read. It then gets a sandbox that no other job shares, and the
+  /// computer's network, so it must run nothing that a caller can change.
+  std::vector<std::string> logins;
 };
 
 /// A tool's hold on a job. Reading needs no message, since the spool is a file.

@@ -34,6 +34,23 @@ std::string workspace_of(const Call& call, const std::string& folder) {
   return outermost;
 }
 
+os::PathRules with_logins(const Call& call, const std::vector<std::string>& logins) {
+  std::vector<os::PathRule> grants;
+  const auto grant = [&](const std::string& path) {
+    std::vector<std::string> names;
+    names.push_back(os::real_path(path, &names).value_or(path));
+    for (std::string& name : names) grants.push_back({std::move(name), os::Access::read_only});
+  };
+  for (const std::string& login : logins) {
+    const std::string path = os::absolute(login, "/", call.context.home.user);
+    grant(path);
+    for (const os::Entry& entry : os::list_folder(os::real_path(path).value_or(path))) {
+      if (entry.kind == os::Kind::symlink) grant(os::join(path, entry.name));
+    }
+  }
+  return call.snapshot().paths->with(std::move(grants));
+}
+
 }  // namespace
 
 void Programs::make_toolchain_folders(const Call& call) {
@@ -71,18 +88,21 @@ Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Ca
   return network;
 }
 
-Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files) {
+Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files,
+                                const std::vector<std::string>& logins) {
   program.environment.insert(call.snapshot().program_environment.begin(),
                              call.snapshot().program_environment.end());
   program.environment["HOME"] = call.base_folder();
   os::Enclosure enclosure;
   if (call.settings().security.sandbox == Switch::on) {
     make_toolchain_folders(call);
-    enclosure.rules = call.paths();
+    enclosure.rules = logins.empty() ? call.paths() : with_logins(call, logins);
+    enclosure.is_apart = !logins.empty();
     // Root's files show another owner in the sandbox, and git would read every one again to see why.
     if (os::own_uid() == 0) program.environment["GIT_CONFIG_PARAMETERS"] = "'core.checkStat=minimal'";
   }
-  if (enclosure.rules && call.settings().security.mode == Mode::strict && !call.context.workspace) {
+  if (enclosure.rules && logins.empty() && call.settings().security.mode == Mode::strict &&
+      !call.context.workspace) {
     auto network = network_for(call, program);
     if (!network) return no_sandbox(network.error());
     enclosure.network = std::move(*network);

@@ -14,7 +14,8 @@ class Programs {
   explicit Programs(const std::string& own_program) : launcher_(own_program) {}
 
   /// Completes the program's environment, and returns the connection to its keeper.
-  Result<os::Fd> launch(const Call& call, os::Program program, const os::JobFiles& files);
+  Result<os::Fd> launch(const Call& call, os::Program program, const os::JobFiles& files,
+                        const std::vector<std::string>& logins);
 
   /// Waits on the keepers.
   os::Poller poller;

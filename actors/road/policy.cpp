@@ -113,8 +113,8 @@ Result<> Policy::reload_secrets() {
   next.token = TRY(load_key(home_.token()));
   next.dashboard_token = TRY(load_key(home_.dashboard_token()));
   next.vault.clear();
-  std::vector<text::Secret> secrets = {{"gateway-token", next.token},
-                                       {"gateway-token", next.dashboard_token}};
+  std::vector<text::Secret> secrets = {{std::string(gateway_token_label), next.token},
+                                       {std::string(gateway_token_label), next.dashboard_token}};
   for (storage::VaultRecord& record : TRY(database_.all<storage::VaultRecord>(storage::Table::vault))) {
     const auto value =
         crypto::unseal(crypto::from_base64(record.sealed).value_or(""), record.name, vault_key_);

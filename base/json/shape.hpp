@@ -259,6 +259,22 @@ std::string to_text(const T& value, Writer::Filter filter = {}) {
   return out.take();
 }
 
+/// A JSON object of names, each followed by its value.
+template <class... Rest>
+std::string object_of(const Rest&... rest) {
+  Writer out;
+  const auto add = [&]<class T>(const T& item) {
+    if constexpr (std::is_convertible_v<T, std::string_view>) {
+      out.string(item);
+    } else {
+      CodecOf<T>::write(out, item);
+    }
+  };
+  out.begin_object();
+  (add(rest), ...);
+  return out.end_object().take();
+}
+
 template <class T>
 std::string schema_of() {
   Writer out;

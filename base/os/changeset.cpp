@@ -84,7 +84,8 @@ Result<> take_back(const std::vector<FileChange>& changes, const std::string& to
 }  // namespace
 
 Result<Content> Content::of(const std::string& path) {
-  const auto info = inspect(path);
+  const auto folder = open_folder(std::string(parent_of(path)));
+  const auto info = folder ? inspect(std::string(name_in(path)), *folder) : std::nullopt;
   if (!info || info->kind == Kind::directory) return Content{};
   if (info->kind == Kind::symlink) return Content{Form::link, link_target(path)};
   const OpenFile file = TRY(open_file(path));

@@ -17,7 +17,7 @@ struct Content {
   /// The mode of a file that is made anew; 0 for the usual one.
   uint32_t mode = 0;
 
-  /// A folder counts as absent.
+  /// A folder counts as absent, and so does what lies behind a link.
   static Result<Content> of(const std::string& path);
 
   bool operator==(const Content& other) const {

@@ -8,15 +8,20 @@ namespace {
 
 struct Converter {
   std::string_view suffix;
-  /// "@" stands for the file.
-  std::string_view command;
+  std::string_view program;
   std::string_view package;
+  /// A script that finds the file at /dev/fd/3, since some converters put its name in a shell command.
+  std::string_view script;
 };
 
-constexpr auto converters =
-    std::to_array<Converter>({{".pdf", "pdftotext -layout -enc UTF-8 @ -", "poppler-utils"},
-                              {".docx", "docx2txt @ -", "docx2txt"},
-                              {".xlsx", "xlsx2csv --all @", "xlsx2csv"}});
+constexpr auto converters = std::to_array<Converter>({
+    {".pdf", "pdftotext", "poppler-utils", "pdftotext -layout -enc UTF-8 /dev/fd/3 -"},
+    // docx2txt misses a paragraph whose tag has no attribute.
+    {".docx", "docx2txt", "docx2txt",
+     R"(d=$(mktemp -d) && trap 'rm -rf "$d"' EXIT && unzip -qq -d "$d" /dev/fd/3 -x 'word/media/*' 2>/dev/null;
+sed -i 's/<w:p>/<w:p >/g' "$d/word/document.xml" && docx2txt "$d" -)"},
+    {".xlsx", "xlsx2csv", "xlsx2csv", "xlsx2csv --all /dev/fd/3"},
+});
 
 const Converter* converter_for(std::string_view path) {
   const std::string end = text::ascii_lower(path.substr(path.size() - std::min<size_t>(path.size(), 5)));
@@ -34,13 +39,9 @@ bool is_document(std::string_view path) {
 Task<Text<PageFacts>> read_document(Call& call, std::string real, PageRequest request) {
   const Converter& converter = *converter_for(real);
   CO_TRY(os::open_file(real));
-  // docx2txt puts the file's name in a shell command, so it gets a name of ours.
-  JobOrder order{
-      {.arguments = {"/bin/sh", "-c",
-                     fmt::format(R"(exec {} 3<"$0")", text::replace_all(converter.command, "@", "/dev/fd/3")),
-                     real},
-       .folder = "/"}};
-  const std::string_view program = converter.command.substr(0, converter.command.find(' '));
+  JobOrder order{{.arguments = {"/bin/sh", "-c", fmt::format(R"(exec 3<"$0"; {})", converter.script), real},
+                  .folder = "/"}};
+  const std::string_view program = converter.program;
   if (os::find_program(program, call.snapshot().program_environment.at("PATH")).empty()) {
     co_return fail(codes::not_text, "Reading a {} file takes {}. The owner can install the package {}.",
                    converter.suffix, program, converter.package);

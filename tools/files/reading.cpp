@@ -65,7 +65,8 @@ struct ReadFiles {
       // What a short file leaves of its share goes to those after it.
       const int64_t room = (call.settings().security.max_output_bytes - std::ssize(all.text)) /
                            static_cast<int64_t>(paths.size() - i);
-      const auto real = guarded<ReadablePath>(call, paths[i]);
+      const auto real = is_document(paths[i]) ? fail(codes::not_text, "Use read for a document.")
+                                              : guarded<ReadablePath>(call, paths[i]);
       const auto page =
           real ? read_page(call, *real, {.max_bytes = std::max(room - std::ssize(paths[i]) - 16, least_room)})
                : std::unexpected(real.error());

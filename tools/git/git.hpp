@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/shell/output.hpp"
 #include "tools/shell/step.hpp"
 
 namespace deskhand::tools {
@@ -20,5 +21,26 @@ Result<> check_revision(const std::string& revision);
 /// what is hidden in the folder: the sandbox shows that as deleted, and git must not record it so.
 Result<std::vector<std::string>> pathspecs(const Call& call, const std::string& folder,
                                            const std::vector<std::string>& names);
+
+inline constexpr std::string_view repo_doc = "A directory in the repository.";
+
+/// The output of a step, without its last newline.
+Task<std::string> git_says(Call& call, std::string folder, std::vector<std::string> arguments,
+                           std::string input = {});
+
+struct Page {
+  std::optional<int64_t> next_offset;
+  void describe(json::Fields& fields) { fields.optional("nextOffset", next_offset); }
+};
+
+Result<Text<Page>> page_of(const Call& call, const JobHandle& step, int64_t offset,
+                           std::string_view if_empty);
+
+/// For commands whose hooks may run for long: a listed job, which goes on past the deadline.
+Task<Text<JobFacts>> run_as_job(Call& call, JobOrder order, std::string title);
+
+std::vector<Tool> history_tools();
+std::vector<Tool> checkout_tools();
+std::vector<Tool> remote_tools();
 
 }  // namespace deskhand::tools

@@ -4,13 +4,9 @@
 #include "tools/families.hpp"
 #include "tools/git/git.hpp"
 #include "tools/search/ignores.hpp"
-#include "tools/shell/output.hpp"
-#include "tools/shell/running.hpp"
 
 namespace deskhand::tools {
 namespace {
-
-constexpr std::string_view repo_doc = "A directory in the repository.";
 
 struct Status {
   struct File {
@@ -51,7 +47,7 @@ Task<Status> status_of(Call& call, std::string folder) {
   std::vector<std::string> arguments = {"status", "--porcelain",           "--branch",
                                         "-z",     "--untracked-files=all", "--"};
   std::ranges::move(CO_TRY(pathspecs(call, folder, {})), std::back_inserter(arguments));
-  const std::string output = CO_TRY(output_of(CO_TRY(co_await run_git(call, git_order(folder, arguments)))));
+  const std::string output = CO_TRY(co_await git_says(call, folder, arguments));
   // git names files from the top, and takes them from where it runs.
   const std::string top = repository_of(folder).value_or(folder);
   const auto from_folder = [&](std::string_view path) {
@@ -90,23 +86,6 @@ Task<> stage(Call& call, std::string folder, std::vector<std::string> names) {
   co_return {};
 }
 
-struct Page {
-  std::optional<int64_t> next_offset;
-  void describe(json::Fields& fields) { fields.optional("nextOffset", next_offset); }
-};
-
-Result<Text<Page>> page_of(const Call& call, const JobHandle& step, int64_t offset,
-                           std::string_view if_empty) {
-  const os::SpoolHeader state = step.state();
-  if (state.written == 0) return Text<Page>{std::string(if_empty)};
-  const auto room = static_cast<size_t>(call.settings().security.max_output_bytes) - 256;
-  Excerpt part = TRY(excerpt(call, step.output(), state, offset, room));
-  if (part.end == state.written) return Text<Page>{std::move(part.text)};
-  return Text<Page>{fmt::format("{}\n[{} more bytes. Continue with offset {}.]", part.text,
-                                state.written - part.end, part.end),
-                    {part.end}};
-}
-
 struct GitStatus {
   static constexpr ToolInfo info{
       "git_status", Risk::read, Profile::coding,
@@ -115,6 +94,25 @@ struct GitStatus {
 
   void describe(json::Fields& fields) { fields.required("repo", repo, repo_doc); }
   Task<Status> run(Call& call) const { return status_of(call, repo.real); }
+};
+
+struct GitIsDirty {
+  static constexpr ToolInfo info{"git_is_dirty", Risk::read, Profile::coding,
+                                 "Whether anything is changed, staged or untracked."};
+  ReadablePath repo;
+
+  struct Answer {
+    bool dirty = false;
+    void describe(json::Fields& fields) { fields.required("dirty", dirty); }
+  };
+
+  void describe(json::Fields& fields) { fields.required("repo", repo, repo_doc); }
+
+  Task<Answer> run(Call& call) const {
+    const Status status = CO_TRY(co_await status_of(call, repo.real));
+    call.notes.clear();
+    co_return Answer{!status.files.empty()};
+  }
 };
 
 struct GitDiff {
@@ -155,32 +153,6 @@ struct GitDiff {
   }
 };
 
-struct GitLog {
-  static constexpr ToolInfo info{"git_log", Risk::read, Profile::coding,
-                                 "The newest commits, one a line: hash, date, author and subject."};
-  ReadablePath repo;
-  int64_t count = 20;
-  std::string revision = "HEAD";
-  int64_t offset = 0;
-
-  void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
-    fields.optional("n", count).within(1, 200);
-    fields.optional("ref", revision).within(1, 1000);
-    fields.optional("offset", offset, "Continues a cut list.").within(0, INT32_MAX);
-  }
-
-  Task<Text<Page>> run(Call& call) const {
-    CO_TRY(check_revision(revision));
-    std::vector<std::string> arguments = {
-        "log", "--no-show-signature", "--format=%h %as %an: %s", fmt::format("-{}", count), revision, "--"};
-    if (revision == "HEAD")
-      arguments.insert(arguments.begin() + 1, "--ignore-missing");  // before the first commit
-    const JobHandle step = CO_TRY(co_await run_git(call, git_order(repo.real, arguments)));
-    co_return page_of(call, step, offset, "[No commits.]");
-  }
-};
-
 struct GitAdd {
   static constexpr ToolInfo info{
       "git_add", Risk::change, Profile::coding,
@@ -199,18 +171,6 @@ struct GitAdd {
   }
 };
 
-/// Hooks may run for long, so this is a listed job.
-Task<Text<JobFacts>> run_as_job(Call& call, JobOrder order, std::string title) {
-  order.title = std::move(title);
-  order.program.time_limit_ms = call.settings().security.command_timeout_ms;
-  const JobHandle job = CO_TRY(co_await JobHandle::start(call, std::move(order)));
-  CO_TRY(co_await see_through(call, job));
-  constexpr int64_t most_bytes = 6000;
-  auto reply = CO_TRY(output_overview(call, job, most_bytes));
-  if (reply.meta.status > os::JobStatus::succeeded) co_return fail(codes::git, "git failed: {}", reply.text);
-  co_return reply;
-}
-
 struct GitCommit {
   static constexpr ToolInfo info{"git_commit", Risk::execute, Profile::coding,
                                  "Commit, running the repository's hooks in the sandbox."};
@@ -228,8 +188,8 @@ struct GitCommit {
     if (text::trim(message).empty()) co_return fail(codes::invalid, "\"message\" must not be empty.");
     if (add_all) {
       // Staging a file marks its conflict as resolved, markers and all.
-      const std::string unmerged = CO_TRY(output_of(
-          CO_TRY(co_await run_git(call, git_order(repo.real, {"diff", "--name-only", "--diff-filter=U"})))));
+      const std::string unmerged =
+          CO_TRY(co_await git_says(call, repo.real, {"diff", "--name-only", "--diff-filter=U"}));
       if (!unmerged.empty())
         co_return fail(codes::conflict,
                        "These files have merge conflicts. Resolve each and git_add it first:\n{}", unmerged);
@@ -239,32 +199,16 @@ struct GitCommit {
   }
 };
 
-struct GitResetHard {
-  static constexpr ToolInfo info{
-      "git_reset_hard", Risk::destroy, Profile::full,
-      "Move the branch to a revision and discard every uncommitted change to tracked files."};
-  EditablePath repo;
-  std::string revision = "HEAD";
-
-  void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
-    fields.optional("ref", revision).within(1, 1000);
-  }
-
-  Task<Text<JobFacts>> run(Call& call) const {
-    CO_TRY(check_revision(revision));
-    co_return co_await run_as_job(call, git_order(repo.real, {"reset", "--hard", revision, "--"}),
-                                  "git reset --hard " + revision);
-  }
-};
-
 }  // namespace
 
 Family git_family() {
-  return {"git",
-          2 + core_count(),
-          {declare<GitStatus>(), declare<GitDiff>(), declare<GitLog>(), declare<GitAdd>(),
-           declare<GitCommit>(), declare<GitResetHard>()}};
+  Family family{"git",
+                2 + core_count(),
+                {declare<GitStatus>(), declare<GitIsDirty>(), declare<GitDiff>(), declare<GitAdd>(),
+                 declare<GitCommit>()}};
+  for (const auto& more : {history_tools(), checkout_tools(), remote_tools()})
+    std::ranges::copy(more, std::back_inserter(family.tools));
+  return family;
 }
 
 }  // namespace deskhand::tools

@@ -46,6 +46,22 @@ std::string status_of(const std::string& id, const os::SpoolHeader& state, uint6
   return "interrupted, as by a reboot; it was not run again" + rest;
 }
 
+Result<Text<JobFacts>> screen_of(Call& call, const JobHandle& job, const os::SpoolHeader& state, size_t room,
+                                 uint64_t from) {
+  const uint64_t replayed = std::min({state.written, replayed_terminal_bytes,
+                                      state.written > state.kept_bytes() ? state.tail_bytes : state.written});
+  const Excerpt raw = TRY(excerpt(call, job.output(), state, state.written - replayed, replayed + 4));
+  const std::string screen = call.redactor()->apply(text::render_screen(
+      raw.text, os::terminal_rows, os::terminal_columns, from - std::min(from, raw.begin)));
+  const bool is_cut = screen.size() > room || raw.begin > from;
+  return with_status(
+      call, job, state,
+      fmt::format("{}{}", is_cut ? "[Earlier lines are left out.]\n" : "", text::tail(screen, room)),
+      state.written);
+}
+
+}  // namespace
+
 Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHeader& state, std::string output,
                            uint64_t next) {
   std::string status = status_of(job.record().id, state, next);
@@ -65,22 +81,6 @@ Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHead
   reply.meta.next_offset = static_cast<int64_t>(next);
   return reply;
 }
-
-Result<Text<JobFacts>> screen_of(Call& call, const JobHandle& job, const os::SpoolHeader& state, size_t room,
-                                 uint64_t from) {
-  const uint64_t replayed = std::min({state.written, replayed_terminal_bytes,
-                                      state.written > state.kept_bytes() ? state.tail_bytes : state.written});
-  const Excerpt raw = TRY(excerpt(call, job.output(), state, state.written - replayed, replayed + 4));
-  const std::string screen = call.redactor()->apply(text::render_screen(
-      raw.text, os::terminal_rows, os::terminal_columns, from - std::min(from, raw.begin)));
-  const bool is_cut = screen.size() > room || raw.begin > from;
-  return with_status(
-      call, job, state,
-      fmt::format("{}{}", is_cut ? "[Earlier lines are left out.]\n" : "", text::tail(screen, room)),
-      state.written);
-}
-
-}  // namespace
 
 JobFacts JobFacts::of(const std::string& id, const os::SpoolHeader& state) {
   JobFacts facts{id, state.status};

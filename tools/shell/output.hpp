@@ -41,6 +41,10 @@ Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t off
 /// The start and the end of the output, with a count of what lies between; then a line with the status.
 Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::optional<int64_t> most);
 
+/// `output`, then a line with the status and the call's notes. Reading goes on at `next`.
+Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHeader& state, std::string output,
+                           uint64_t next);
+
 /// What the sandbox may have had to do with a failure that printed this; empty if nothing.
 std::string sandbox_hint(const Call& call, std::string_view output, bool has_failed = true);
 

@@ -7,7 +7,7 @@ namespace deskhand::tools {
 
 Task<JobHandle> run_step(Call& call, JobOrder order, std::string_view failure_code) {
   constexpr size_t most_complaint_bytes = 4096;
-  const std::string program = order.program.arguments[0];
+  const std::string program = order.program.arguments[0] == "git" ? "git" : "The program";
   order.errors_apart = true;
   JobHandle step = CO_TRY(co_await JobHandle::start(call, std::move(order)));
   CO_TRY(co_await step.await_end(call, call.deadline));

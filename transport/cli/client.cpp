@@ -40,7 +40,7 @@ Result<> OwnerClient::stop(bool cancel_jobs) {
     if (cancel_jobs && !os::list_folder(home_.jobs()).empty()) TRY(call("jobs.stop_all"));
     return {};
   }
-  TRY(call("gateway.exit", object_of("cancelJobs", cancel_jobs)));
+  TRY(call("gateway.exit", json::object_of("cancelJobs", cancel_jobs)));
   // Its last act is to close the connection.
   while (lines_.read(socket_.get())) {
   }

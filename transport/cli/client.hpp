@@ -40,20 +40,4 @@ class OwnerClient {
   std::unique_ptr<Gateway> embedded_;
 };
 
-/// A JSON object of names, each followed by its value.
-template <class... Rest>
-std::string object_of(const Rest&... rest) {
-  json::Writer out;
-  const auto add = [&]<class T>(const T& item) {
-    if constexpr (std::is_convertible_v<T, std::string_view>) {
-      out.string(item);
-    } else {
-      json::CodecOf<T>::write(out, item);
-    }
-  };
-  out.begin_object();
-  (add(rest), ...);
-  return out.end_object().take();
-}
-
 }  // namespace deskhand::transport

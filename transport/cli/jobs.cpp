@@ -11,7 +11,7 @@ constexpr char detach_key = '\x1D';  // Ctrl-]
 Result<std::string> follow(OwnerClient& client, const std::string& id) {
   for (int64_t offset = 0;;) {
     if (!client.is_running()) TRY(client.start());
-    const auto part = client.call("jobs.follow", object_of("processId", id, "offset", offset));
+    const auto part = client.call("jobs.follow", json::object_of("processId", id, "offset", offset));
     if (!part && part.error().code == codes::busy) continue;
     if (!part) return std::unexpected(part.error());
     const json::View facts = part->root();
@@ -27,7 +27,7 @@ Result<std::string> follow(OwnerClient& client, const std::string& id) {
 }  // namespace
 
 Result<> jobs_list(OwnerClient& client, const Options& options) {
-  const json::Document answer = TRY(client.call("jobs.list", object_of("limit", int64_t{1000})));
+  const json::Document answer = TRY(client.call("jobs.list", json::object_of("limit", int64_t{1000})));
   return print_list(answer.root()["jobs"], options, "No jobs.", [](json::View job) {
     return fmt::format("{}  {:<11} {:>4}  {}  {}", job["processId"].text(), job["status"].text(),
                        job["exitCode"].is_null() ? "" : job["exitCode"].dump(), job["createdAt"].text(),
@@ -42,9 +42,10 @@ Result<> jobs_tail(OwnerClient& client, const Options& options) {
 Result<> jobs_attach(OwnerClient& client, const Options& options) {
   TRY(client.start());
   // Typing nothing fails in the same cases as typing would, before the terminal is changed.
-  const bool has_terminal = TRY(client.call("jobs.type", object_of("processId", options.name, "input", "")))
-                                .root()["pty"]
-                                .boolean() == true;
+  const bool has_terminal =
+      TRY(client.call("jobs.type", json::object_of("processId", options.name, "input", "")))
+          .root()["pty"]
+          .boolean() == true;
   TRY(os::write_all(2, has_terminal ? "[Attached. Ctrl-] detaches.]\n" : "[Attached. Ctrl-C detaches.]\n"));
   const auto mode =
       has_terminal ? std::make_shared<std::optional<os::TerminalMode>>(os::TerminalMode::Keys::raw) : nullptr;
@@ -53,8 +54,8 @@ Result<> jobs_attach(OwnerClient& client, const Options& options) {
     OwnerClient typist(home, families);
     for (std::string keys; !(keys = os::read_some(0)).empty(); typist.let_go()) {
       const size_t detach = mode ? keys.find(detach_key) : std::string::npos;
-      std::ignore = typist.call("jobs.type",
-                                object_of("processId", id, "input", crypto::base64(keys.substr(0, detach))));
+      std::ignore = typist.call(
+          "jobs.type", json::object_of("processId", id, "input", crypto::base64(keys.substr(0, detach))));
       if (detach == std::string::npos) continue;
       mode->reset();
       std::_Exit(EXIT_SUCCESS);
@@ -68,7 +69,7 @@ Result<> jobs_attach(OwnerClient& client, const Options& options) {
 Result<> jobs_stop(OwnerClient& client, const Options& options) {
   say(fmt::format(
       "Job {} is {}.", options.name,
-      TRY(client.call("jobs.stop", object_of("processId", options.name))).root()["status"].text()));
+      TRY(client.call("jobs.stop", json::object_of("processId", options.name))).root()["status"].text()));
   return {};
 }
 

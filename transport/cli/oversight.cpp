@@ -22,9 +22,9 @@ std::string describe_request(json::View request) {
 Result<> each_record(OwnerClient& client, const std::string& query, int64_t limit, bool oldest_first,
                      const std::function<void(json::View)>& visit) {
   for (int64_t after = 0; limit > 0;) {
-    const json::Document page =
-        TRY(client.call("audit.search", object_of("query", query, "limit", std::min(limit, page_records),
-                                                  "after", after, "oldestFirst", oldest_first)));
+    const json::Document page = TRY(
+        client.call("audit.search", json::object_of("query", query, "limit", std::min(limit, page_records),
+                                                    "after", after, "oldestFirst", oldest_first)));
     const auto entries = page.root()["entries"].items();
     if (entries.empty() && page.root()["note"].exists())
       return fail(codes::io, "The newest records are missing. {}", page.root()["note"].text());
@@ -39,13 +39,13 @@ Result<> each_record(OwnerClient& client, const std::string& query, int64_t limi
 }  // namespace
 
 Result<> approvals_list(OwnerClient& client, const Options& options) {
-  const json::Document answer = TRY(client.call("approvals.list", object_of("all", options.flag)));
+  const json::Document answer = TRY(client.call("approvals.list", json::object_of("all", options.flag)));
   return print_list(answer.root()["approvals"], options, "No request is waiting.", describe_request);
 }
 
 Result<> approvals_approve(OwnerClient& client, const Options& options) {
   const json::Document answer =
-      TRY(client.call("approvals.approve", object_of("id", options.name, "session", options.flag)));
+      TRY(client.call("approvals.approve", json::object_of("id", options.name, "session", options.flag)));
   say(describe_request(answer.root()));
   say(answer.root()["status"].text() == "pending" ? "This is risk 4: run the same command again to confirm."
                                                   : "Approved.");
@@ -53,7 +53,7 @@ Result<> approvals_approve(OwnerClient& client, const Options& options) {
 }
 
 Result<> approvals_deny(OwnerClient& client, const Options& options) {
-  TRY(client.call("approvals.deny", object_of("id", options.name, "reason", options.value)));
+  TRY(client.call("approvals.deny", json::object_of("id", options.name, "reason", options.value)));
   say("Denied.");
   return {};
 }
@@ -79,8 +79,8 @@ Result<> audit_show(OwnerClient& client, const Options& options) {
   int64_t id = 0;
   std::from_chars(options.name.data(), options.name.data() + options.name.size(), id);
   const json::Document page =
-      TRY(client.call("audit.search", object_of("limit", int64_t{1}, "after", std::max<int64_t>(id, 1) - 1,
-                                                "oldestFirst", true)));
+      TRY(client.call("audit.search", json::object_of("limit", int64_t{1}, "after",
+                                                      std::max<int64_t>(id, 1) - 1, "oldestFirst", true)));
   const auto entries = page.root()["entries"].items();
   if (entries.empty() || entries[0]["id"].dump() != options.name)
     return fail(codes::not_found, "No record has the id {}. See `deskhand audit list`.", options.name);

@@ -52,7 +52,7 @@ Result<> config_show(OwnerClient& client, const Options&) {
 Result<> config_set(OwnerClient& client, const Options& options) {
   const bool is_read_at_start = options.name == "gateway.port" || options.name.starts_with("dashboard");
   return call_and_say(
-      client, "config.set", object_of("key", options.name, "value", options.value),
+      client, "config.set", json::object_of("key", options.name, "value", options.value),
       fmt::format("{} is set{}.", options.name,
                   is_read_at_start && client.is_running() ? "; it takes `deskhand restart`" : ""));
 }
@@ -67,7 +67,7 @@ Result<> tools_list(OwnerClient& client, const Options& options) {
 
 Result<> tools_profile(OwnerClient& client, const Options& options) {
   if (!options.name.empty())
-    TRY(client.call("config.set", object_of("key", "tools.profile", "value", options.name)));
+    TRY(client.call("config.set", json::object_of("key", "tools.profile", "value", options.name)));
   say(TRY(client.call("config.show")).root()["tools"]["profile"].text());
   return {};
 }
@@ -75,8 +75,9 @@ Result<> tools_profile(OwnerClient& client, const Options& options) {
 Result<> tools_call(OwnerClient& client, const Options& options) {
   const json::Document arguments = TRY(json::Document::parse(options.value.empty() ? "{}" : options.value));
   const os::Fd socket = TRY(client.connect_as_caller());
-  const std::string params = object_of("name", options.name, "arguments", json::Raw{arguments.root().dump()},
-                                       "_meta", json::Raw{object_of(mcp::keys::conversation, "cli")});
+  const std::string params =
+      json::object_of("name", options.name, "arguments", json::Raw{arguments.root().dump()}, "_meta",
+                      json::Raw{json::object_of(mcp::keys::conversation, "cli")});
   TRY(os::write_all(socket.get(), mcp::request("1", "tools/call", params) + "\n"));
   auto line = LineSplitter().read(socket.get());
   if (!line)
@@ -98,7 +99,7 @@ Result<> tools_call(OwnerClient& client, const Options& options) {
 Result<> secrets_set(OwnerClient& client, const Options& options) {
   const std::string value = TRY(read_secret(options.name));
   return call_and_say(
-      client, "secrets.set", object_of("name", options.name, "value", value),
+      client, "secrets.set", json::object_of("name", options.name, "value", value),
       fmt::format("{0} is stored. To let a command use it: deskhand secrets release {0} 'FIRST WORDS'",
                   options.name));
 }
@@ -111,15 +112,16 @@ Result<> secrets_list(OwnerClient& client, const Options& options) {
 }
 
 Result<> secrets_remove(OwnerClient& client, const Options& options) {
-  return call_and_say(client, "secrets.remove", object_of("name", options.name),
+  return call_and_say(client, "secrets.remove", json::object_of("name", options.name),
                       options.name + " is removed.");
 }
 
 Result<> secrets_release(OwnerClient& client, const Options& options) {
-  return call_and_say(client, "secrets.release",
-                      object_of("name", options.name, "command", options.value, "withdraw", options.flag),
-                      fmt::format("{} is {}released to `{}`.", options.name, options.flag ? "no longer " : "",
-                                  options.value));
+  return call_and_say(
+      client, "secrets.release",
+      json::object_of("name", options.name, "command", options.value, "withdraw", options.flag),
+      fmt::format("{} is {}released to `{}`.", options.name, options.flag ? "no longer " : "",
+                  options.value));
 }
 
 }  // namespace deskhand::transport::cli

@@ -113,6 +113,10 @@ class Keeper {
       case Order::end_input:
         end_input();
         break;
+      case Order::limit:
+        std::from_chars(argument.begin(), argument.end(), program_.time_limit_ms);
+        if (limit_at_ != never) limit_at_ = Clock::now() + Millis(program_.time_limit_ms);
+        break;
       case Order::watch:
         std::from_chars(argument.begin(), argument.end(), watched_);
         break;

@@ -39,6 +39,8 @@ enum class Order : char {
   end_input = 'e',
   /// A decimal offset: send a packet once the output is longer. A change of state always sends one.
   watch = 'w',
+  /// A decimal number of milliseconds: the time limit, counted from now.
+  limit = 'l',
 };
 
 }  // namespace deskhand::os

@@ -59,13 +59,13 @@ Launcher::Launcher(const std::string& own_program)
 
 Result<std::shared_ptr<Launcher::Spawner>> Launcher::spawner_for(const Enclosure& enclosure, bool rebuild) {
   const std::lock_guard lock(mutex_);
-  if (!rebuild && recent_ && recent_->enclosure.rules == enclosure.rules &&
-      recent_->enclosure.network == enclosure.network && !recent_->witnesses.changed()) {
+  if (!rebuild && recent_ && recent_->enclosure == enclosure && !recent_->witnesses.changed()) {
     if (const auto* warm = warm_.find(recent_->signature)) return *warm;
   }
-  const Layout layout = enclosure.rules ? TRY(lay_out(*enclosure.rules, first_layout_fd)) : Layout{};
+  const Layout layout =
+      enclosure.rules ? TRY(lay_out(*enclosure.rules, first_layout_fd, enclosure.is_apart)) : Layout{};
   recent_ = {enclosure, layout.witnesses,
-             fmt::format("{}{}", layout.signature, fmt::ptr(enclosure.network.get()))};
+             fmt::format("{}{}{}", layout.signature, enclosure.is_apart, fmt::ptr(enclosure.network.get()))};
   if (const auto* warm = warm_.find(recent_->signature); warm != nullptr && !rebuild) return *warm;
   Fd socket = TRY(start_spawner(own_program_, enclosure.rules ? &layout : nullptr, enclosure.network.get()));
   return warm_.put(recent_->signature,

@@ -16,6 +16,10 @@ struct Enclosure {
   std::optional<PathRules> rules;
   /// Nothing gives the computer's own network.
   std::shared_ptr<const PrivateNetwork> network;
+  /// It shares /dev/shm only with others that are apart, and sees the sockets that its rules name.
+  bool is_apart = false;
+
+  bool operator==(const Enclosure&) const = default;
 };
 
 struct JobFiles {

@@ -41,7 +41,8 @@ std::string without_logins(std::string_view npmrc) {
 
 class Builder {
  public:
-  Builder(const PathRules& rules, int first_fd) : rules_(rules), first_fd_(first_fd) {}
+  Builder(const PathRules& rules, int first_fd, bool shows_named_sockets)
+      : rules_(rules), first_fd_(first_fd), shows_named_sockets_(shows_named_sockets) {}
 
   Result<Layout> build() {
     // A socket folder that appears after a job has started could not be covered.
@@ -166,7 +167,7 @@ class Builder {
     if (info.kind == Kind::symlink) {
       if (in_skeleton) add({"--symlink", link_target(path), path});
     } else if ((access(path) == Access::hidden && names.empty() && path != rules_.home()) ||
-               info.kind == Kind::other) {
+               (info.kind == Kind::other && !(shows_named_sockets_ && rules_.rule_for(path).path == path))) {
       if (!in_skeleton) cover(path, info.kind);
       // In a project, git would record an absent file as deleted.
       const std::string_view folder = parent_of(path);
@@ -199,13 +200,14 @@ class Builder {
 
   const PathRules& rules_;
   int first_fd_;
+  bool shows_named_sockets_;
   Layout layout_;
 };
 
 }  // namespace
 
-Result<Layout> lay_out(const PathRules& rules, int first_fd) {
-  return Builder(rules, first_fd).build();
+Result<Layout> lay_out(const PathRules& rules, int first_fd, bool shows_named_sockets) {
+  return Builder(rules, first_fd, shows_named_sockets).build();
 }
 
 }  // namespace deskhand::os

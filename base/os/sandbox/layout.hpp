@@ -17,6 +17,6 @@ struct Layout {
   Witnesses witnesses;
 };
 
-Result<Layout> lay_out(const PathRules& rules, int first_fd);
+Result<Layout> lay_out(const PathRules& rules, int first_fd, bool shows_named_sockets);
 
 }  // namespace deskhand::os

@@ -81,12 +81,7 @@ class Patcher {
           hunk.line
               ? hint
               : (hunk.anchors.empty() || hunk.is_at_end ? lines_.size() : std::min(from + 1, lines_.size()));
-      return Found{index,
-                   {line},
-                   0,
-                   hunk.line && !hunk.lines.empty() && hunk.lines[0].text.ends_with("\r\n")
-                       ? Tolerance::none
-                       : Tolerance::line_ends};
+      return Found{index, {line}, 0, hunk.is_from_git ? Tolerance::none : Tolerance::line_ends};
     }
     const auto at_hint = std::span(lines_).subspan(hint, std::min(old.size(), lines_.size() - hint));
     for (const Tolerance tolerance : {Tolerance::none, Tolerance::line_ends}) {

@@ -196,6 +196,7 @@ class Parser {
     if (file.from.empty() && file.to.empty()) return bad("follows a header without a file name");
     while (at_ < lines_.size() && lines_[at_].starts_with("@@")) {
       Hunk& hunk = file.hunks.emplace_back();
+      hunk.is_from_git = file.reads_original;
       size_t first = 0;
       std::string old_count, new_count;
       const bool is_numbered =
@@ -216,7 +217,7 @@ class Parser {
 
   Result<> envelope() {
     const size_t first_file = files_.size();
-    while (at_ < lines_.size() && text::trim(lines_[at_]) != "*** End Patch") {
+    while (at_ < lines_.size() && !lines_[at_].starts_with("*** End Patch")) {
       std::string_view line = lines_[at_];
       FilePatch* file = files_.size() > first_file ? &files_.back() : nullptr;
       const bool is_update = file != nullptr && !file->from.empty() && !file->to.empty();

@@ -20,6 +20,8 @@ struct Hunk {
   /// Lines that it comes after, in order.
   std::vector<std::string> anchors;
   bool is_at_end = false;
+  /// Its line ends are then as meant, even where it has no old line to show that.
+  bool is_from_git = false;
   std::vector<Line> lines;
 };
 

@@ -37,14 +37,34 @@ struct ApplyPatch {
   Result<std::vector<FilePatch>> checked(Call& call, std::set<std::string>& turns) const {
     TRY(os::open_folder(folder.real));
     auto patches = TRY(parse_patch(text));
+    // A link that the patch removes must not lead its new files elsewhere.
+    std::map<std::string, std::string, std::less<>> removed;
+    const auto full = [&](const FilePatch& patch, const std::string& name) {
+      return patch.reads_original ? os::join(folder.real, name)
+                                  : os::absolute(name, folder.real, call.context.home.user);
+    };
+    for (const FilePatch& patch : patches) {
+      if (patch.from.empty() || patch.from == patch.to || patch.keeps_source) continue;
+      removed[patch.from] = TRY(entry(call, full(patch, patch.from), turns));
+    }
+    const auto in_removed = [&](const std::string& name) -> std::optional<std::string> {
+      for (size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
+        const auto above = removed.find(std::string_view(name).substr(0, slash));
+        if (above != removed.end() && !(name + "/").contains("/../"))
+          return above->second + name.substr(slash);
+      }
+      return std::nullopt;
+    };
     for (FilePatch& patch : patches) {
       if (patch.mode == submodule_mode)
         return fail(codes::invalid, "{} is a submodule, which a patch cannot change.", patch.to);
       const bool is_edit = patch.from == patch.to && patch.mode != link_mode;
       for (std::string* name : {&patch.from, &patch.to}) {
         if (name->empty()) continue;
-        const std::string path = os::absolute(*name, folder.real, call.context.home.user);
-        *name = TRY(is_edit ? guarded<EditablePath>(call, path, &turns) : entry(call, path, turns));
+        const auto fresh = name == &patch.to && !is_edit ? in_removed(*name) : std::nullopt;
+        *name = fresh ? *fresh
+                      : TRY(is_edit ? guarded<EditablePath>(call, full(patch, *name), &turns)
+                                    : entry(call, full(patch, *name), turns));
       }
     }
     return patches;
@@ -89,7 +109,7 @@ struct ApplyPatch {
     for (const FilePatch& patch : patches) {
       auto content = patched(call, tree, patch);
       if (!content)
-        return fail(content.error().code, "Nothing was changed. {}: {}",
+        return fail(content.error().code, "The patch was not applied. {}: {}",
                     patch.from.empty() ? patch.to : patch.from, content.error().message);
       if (!patch.from.empty() && !patch.keeps_source &&
           !(patch.reads_original && filled.contains(patch.from)))
