@@ -58,7 +58,8 @@ std::string Catalog::listing(const Settings& settings) const {
     out.begin_object().key("name").string(tool->info.name).key("description").string(tool->info.description);
     out.key("inputSchema").raw(input_schema(*tool)).key("annotations").begin_object();
     out.key("readOnlyHint").boolean(risk == Risk::read).key("destructiveHint").boolean(risk >= Risk::change);
-    out.key("idempotentHint").boolean(risk == Risk::read).key("openWorldHint").boolean(risk >= Risk::execute);
+    if (risk == Risk::read) out.key("idempotentHint").boolean(true);
+    out.key("openWorldHint").boolean(risk >= Risk::execute);
     out.end_object().end_object();
   }
   return out.end_array().take();

@@ -82,8 +82,7 @@ class InvocationOf final : public Invocation {
   json::Fields fields() override {
     json::Fields all = json::Fields::of(tool_);
     if (Declaration::info.risk != Risk::read) {
-      all.optional("idempotencyKey", idempotency_key, "A retry with the same key gets the first result.")
-          .within(1, 200);
+      all.optional("idempotencyKey", idempotency_key).within(1, 200);
     }
     return all;
   }

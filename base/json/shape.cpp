@@ -17,7 +17,8 @@ void write_default(Writer& out, const Field& field) {
   Writer value;
   field.codec->write(value, field.target);
   const std::string json = value.take();
-  if (json != "\"\"" && json != "[]" && !json.starts_with('{')) out.key("default").raw(json);
+  if (json != "\"\"" && json != "[]" && json != "false" && !json.starts_with('{'))
+    out.key("default").raw(json);
 }
 
 }  // namespace
@@ -101,7 +102,6 @@ void Fields::schema(Writer& out) const {
     }
     out.end_array();
   }
-  if (!tolerant_) out.key("additionalProperties").boolean(false);
 }
 
 Result<> CodecOf<std::string>::read(View view, Value& value, const Field& field, const std::string& where) {

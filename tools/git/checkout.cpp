@@ -25,7 +25,7 @@ struct GitCheckout : Changing {
   std::string start;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("name", name).within(1, 1000);
     fields.optional("create", create);
     fields.optional("from", start, "Where a new branch starts; HEAD unless set.").within(0, 1000);
@@ -48,7 +48,7 @@ struct GitRestore : Changing {
   bool staged = false;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("file", file, "Relative to repo.").within(1, 4096);
     fields.optional("staged", staged);
   }
@@ -68,7 +68,7 @@ struct GitStash : Changing {
   bool pop = false;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("message", message).within(0, 1000);
     fields.optional("pop", pop);
   }
@@ -91,7 +91,7 @@ struct GitReset : Changing {
   std::string revision = "HEAD";
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("mode", mode);
     fields.optional("ref", revision).within(1, 1000);
   }
@@ -108,7 +108,7 @@ struct GitResetHard : Changing {
   std::string revision = "HEAD";
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("ref", revision).within(1, 1000);
   }
 
@@ -124,7 +124,7 @@ struct GitApplyPatch : Changing {
   std::string patch;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("patch", patch).within(1, INT32_MAX);
   }
 
@@ -147,7 +147,7 @@ struct GitWorktree : Changing {
   bool remove = false;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("path", path);
     fields.optional("branch", branch, "To check out there; created if it is new.").within(0, 1000);
     fields.optional("remove", remove);

@@ -22,8 +22,6 @@ Result<> check_revision(const std::string& revision);
 Result<std::vector<std::string>> pathspecs(const Call& call, const std::string& folder,
                                            const std::vector<std::string>& names);
 
-inline constexpr std::string_view repo_doc = "A directory in the repository.";
-
 /// The output of a step, without its last newline.
 Task<std::string> git_says(Call& call, std::string folder, std::vector<std::string> arguments,
                            std::string input = {});

@@ -13,7 +13,7 @@ struct GitLog {
   int64_t offset = 0;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("n", count).within(1, 200);
     fields.optional("ref", revision).within(1, 1000);
     fields.optional("offset", offset, "Continues a cut list.").within(0, INT32_MAX);
@@ -39,7 +39,7 @@ struct GitShow {
   int64_t offset = 0;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("ref", revision).within(1, 1000);
     fields.optional("file", file, "Relative to repo.");
     fields.optional("offset", offset, "Continues a cut reply.").within(0, INT32_MAX);
@@ -69,7 +69,7 @@ struct GitBlame {
   int64_t offset = 0;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("file", file, "Relative to repo.").within(1, 4096);
     fields.optional("startLine", start_line).within(1, INT32_MAX);
     fields.optional("endLine", end_line).within(1, INT32_MAX);
@@ -103,7 +103,7 @@ struct GitBranch {
     }
   };
 
-  void describe(json::Fields& fields) { fields.required("repo", repo, repo_doc); }
+  void describe(json::Fields& fields) { fields.required("repo", repo); }
 
   /// The lines that start with `start`, without it.
   Task<std::vector<std::string>> lines(Call& call, std::vector<std::string> arguments,

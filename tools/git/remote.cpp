@@ -138,7 +138,7 @@ struct GitFetch {
   std::string name = "origin";
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("remote", name).within(1, 200);
   }
 
@@ -190,7 +190,7 @@ struct GitPush {
   };
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("remote", name).within(1, 200);
     fields.optional("branch", branch, "The current one unless set.").within(0, 1000);
   }
@@ -242,7 +242,7 @@ struct GitPullRequest {
   std::string name = "origin";
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("title", title).within(1, 1000);
     fields.optional("body", body).within(0, 1 << 16);
     fields.optional("base", base, "The remote's default branch unless set.").within(0, 1000);

@@ -92,7 +92,7 @@ struct GitStatus {
       "The branch, and each changed or untracked file with git's two status letters."};
   ReadablePath repo;
 
-  void describe(json::Fields& fields) { fields.required("repo", repo, repo_doc); }
+  void describe(json::Fields& fields) { fields.required("repo", repo); }
   Task<Status> run(Call& call) const { return status_of(call, repo.real); }
 };
 
@@ -106,7 +106,7 @@ struct GitIsDirty {
     void describe(json::Fields& fields) { fields.required("dirty", dirty); }
   };
 
-  void describe(json::Fields& fields) { fields.required("repo", repo, repo_doc); }
+  void describe(json::Fields& fields) { fields.required("repo", repo); }
 
   Task<Answer> run(Call& call) const {
     const Status status = CO_TRY(co_await status_of(call, repo.real));
@@ -126,7 +126,7 @@ struct GitDiff {
   int64_t offset = 0;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("staged", staged);
     fields.optional("ref", revision, "Such as HEAD or main...HEAD.").within(0, 1000);
     fields.optional("paths", paths).within(0, 1000);
@@ -161,7 +161,7 @@ struct GitAdd {
   std::vector<std::string> paths;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.optional("paths", paths, "Relative to repo; none means all.").within(0, 100'000);
   }
 
@@ -179,7 +179,7 @@ struct GitCommit {
   bool add_all = true;
 
   void describe(json::Fields& fields) {
-    fields.required("repo", repo, repo_doc);
+    fields.required("repo", repo);
     fields.required("message", message).within(1, 1 << 20);
     fields.optional("addAll", add_all, "Stage everything first.");
   }

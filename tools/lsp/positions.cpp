@@ -54,11 +54,10 @@ std::string_view LineIndex::line(size_t number) const {
   return rest.substr(0, rest.find_first_of("\r\n"));
 }
 
-size_t LineIndex::offset_of(json::View position) const {
-  const std::string_view text = line(static_cast<size_t>(position["line"].integer().value_or(0)));
+size_t LineIndex::offset_of(int64_t number, int64_t character) const {
+  const std::string_view text = line(static_cast<size_t>(number));
   size_t at = 0;
-  for (int64_t left = position["character"].integer().value_or(0);
-       at < text.size() && (left > 0 || units_begun_by(text[at]) == 0); ++at) {
+  for (int64_t left = character; at < text.size() && (left > 0 || units_begun_by(text[at]) == 0); ++at) {
     left -= units_begun_by(text[at]);
   }
   return static_cast<size_t>(text.data() - text_.data()) + at;
@@ -70,7 +69,8 @@ int64_t utf16_length(std::string_view text) {
   return units;
 }
 
-Result<std::string> apply_edits(const std::string& text, const std::vector<json::View>& edits) {
+Result<std::string> apply_edits(const std::string& text, const std::vector<json::View>& edits,
+                                std::string_view old_name) {
   const LineIndex lines(text);
   std::multimap<size_t, json::View> ordered;
   for (const json::View edit : edits) ordered.emplace(lines.offset_of(edit["range"]["start"]), edit);
@@ -81,6 +81,10 @@ Result<std::string> apply_edits(const std::string& text, const std::vector<json:
       return fail(codes::language_server, "The language server's edits overlap. Nothing was changed.");
     changed.append(text, done, begin - done).append(edit["newText"].text());
     done = std::max(begin, lines.offset_of(edit["range"]["end"]));
+    if (done > begin && !std::string_view(text).substr(begin, done - begin).contains(old_name)) {
+      return fail(codes::language_server,
+                  "An edit of the language server misses the name. Nothing was changed.");
+    }
   }
   return changed.append(text, done);
 }

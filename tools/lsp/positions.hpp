@@ -18,7 +18,10 @@ class LineIndex {
   /// Without its ending; empty past the last.
   std::string_view line(size_t number) const;
   /// The byte offset of an LSP position.
-  size_t offset_of(json::View position) const;
+  size_t offset_of(int64_t number, int64_t character) const;
+  size_t offset_of(json::View position) const {
+    return offset_of(position["line"].integer().value_or(0), position["character"].integer().value_or(0));
+  }
 
  private:
   std::string_view text_;
@@ -27,7 +30,9 @@ class LineIndex {
 
 int64_t utf16_length(std::string_view text);
 
-/// `text` after LSP text edits, which all refer to it as it is.
-Result<std::string> apply_edits(const std::string& text, const std::vector<json::View>& edits);
+/// `text` after the edits of a rename, which all refer to it as it is. Each must replace text that holds
+/// `old_name`, or the server has miscounted.
+Result<std::string> apply_edits(const std::string& text, const std::vector<json::View>& edits,
+                                std::string_view old_name);
 
 }  // namespace deskhand::tools::lsp

@@ -1,6 +1,7 @@
 #include "tools/lsp/server.hpp"
 
 #include "actors/road/guards.hpp"
+#include "base/text/strings.hpp"
 #include "tools/files/text_file.hpp"
 #include "tools/lsp/positions.hpp"
 #include "tools/search/ignores.hpp"
@@ -256,6 +257,30 @@ Task<> Server::show(Call& call, std::string path, bool again) {
       object_of("textDocument", Raw{object_of("uri", uri_of(path), "version", shown.version)},
                 "contentChanges", Raw{"[" + object_of("text", shown.text) + "]"}, "wantDiagnostics", true,
                 "forceRebuild", true));
+}
+
+Task<> Server::show_mentions(Call& call, std::string name) {
+  const bool has_index = os::inspect(os::join(root_, "compile_commands.json")) ||
+                         os::inspect(os::join(root_, "build/compile_commands.json"));
+  std::vector<std::string> wanted;
+  std::vector<std::string> plain;
+  for (const auto& [path, info] : *on_disk_) {
+    if (name.empty() || open_.contains(path) || !kind_.languages.contains(ending_of(path))) continue;
+    const auto file = TextFile::load(call, path, {});
+    if (!file || text::find(file->text, name) == std::string::npos) continue;
+    (file->encoding.is_utf8() && file->encoding.bom.empty() ? plain : wanted).push_back(path);
+  }
+  // With an index, having clangd parse them all would only cost minutes.
+  if (!has_index && plain.size() <= max_open_files / 2) std::ranges::move(plain, std::back_inserter(wanted));
+  const std::string leased = file_;
+  for (const std::string& path : wanted) {
+    if (!co_await show(call, path, false) || has_tsserver_) continue;
+    file_ = path;
+    const auto parsed = co_await diagnostics(call);
+    file_ = leased;
+    if (!parsed) co_return std::unexpected(parsed.error());
+  }
+  co_return {};
 }
 
 bool Server::is_current(const std::string& real) const {

@@ -32,6 +32,10 @@ class Server {
   /// Whether the server's positions in this file refer to what is on disk now.
   bool is_current(const std::string& real) const;
 
+  /// Shows it the other files that hold this name. Without a project file it knows only what it is shown,
+  /// and in a file that it reads by itself it may count a byte order mark as a column.
+  Task<> show_mentions(Call& call, std::string name);
+
   /// Waits until the server has loaded and indexed what it is working on, then asks. The response's `result`
   /// is the answer.
   Task<json::Document> ask(Call& call, std::string method, std::string params);

@@ -186,6 +186,18 @@ struct WorkspaceSymbols {
   }
 };
 
+bool is_word(std::string_view text, size_t at) {
+  return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_' ||
+                              (text[at] & 0x80) != 0);
+}
+
+std::string word_at(std::string_view text, size_t at) {
+  size_t end = at;
+  while (is_word(text, at - 1)) --at;
+  while (is_word(text, end)) ++end;
+  return std::string(text.substr(at, end - at));
+}
+
 /// The tools that ask about one place in a file.
 struct AtPosition {
   ReadablePath path;
@@ -203,15 +215,11 @@ struct AtPosition {
   Result<int64_t> column_in(std::string_view text) const {
     if (symbol.empty() && !character) return fail(codes::invalid, "Give \"symbol\" or \"character\".");
     if (symbol.empty()) return *character - 1;
-    const auto is_word = [&](size_t at) {
-      return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 ||
-                                  text[at] == '_' || (text[at] & 0x80) != 0);
-    };
     std::vector<int64_t> columns;
     for (size_t at = 0;
          (at = text::find(text, symbol, at)) != std::string_view::npos && columns.size() < max_items; ++at) {
       // Of a qualified name, the last part is meant.
-      if (!is_word(at - 1) && !is_word(at + symbol.size()))
+      if (!is_word(text, at - 1) && !is_word(text, at + symbol.size()))
         columns.push_back(lsp::utf16_length(text.substr(0, at + symbol.find_last_of(".:>") + 1)));
     }
     if (columns.empty())
@@ -228,6 +236,10 @@ struct AtPosition {
     if (std::cmp_greater(line, lines.count()))
       co_return fail(codes::invalid, "Line {} is past the end of {}.", line, path.real);
     const int64_t column = CO_TRY(column_in(lines.line(static_cast<size_t>(line) - 1)));
+    if (method == "textDocument/references" || method == "textDocument/rename") {
+      CO_TRY(
+          co_await server->show_mentions(call, word_at(server->text(), lines.offset_of(line - 1, column))));
+    }
     std::string params = about(path);
     params.insert(params.size() - 1,
                   fmt::format(R"(,"position":{}{})", object_of("line", line - 1, "character", column), more));
@@ -339,6 +351,10 @@ struct Rename : AtPosition {
                         std::back_inserter(edits[CO_TRY(guarded<EditablePath>(call, *file, &keys))]));
     }
     if (edits.empty()) co_return fail(codes::no_match, "The language server finds nothing to rename there.");
+    const lsp::LineIndex lines(server->text());
+    const std::string old_name =
+        word_at(server->text(),
+                lines.offset_of(line - 1, CO_TRY(column_in(lines.line(static_cast<size_t>(line) - 1)))));
     Plan made{DraftTree(call), CO_TRY(co_await call.take_turns(std::move(keys)))};
     for (const auto& [real, changes] : edits) {
       os::FileChange& file = *CO_TRY(made.tree.at(real));
@@ -346,7 +362,7 @@ struct Rename : AtPosition {
         co_return fail(codes::conflict, "{} changed during the call. Nothing was changed; repeat it.", real);
       file.after.bytes =
           CO_TRY(made.tree.rewritten(real, file.before.bytes, {}, false, [&](const std::string& text) {
-            return lsp::apply_edits(text, changes);
+            return lsp::apply_edits(text, changes, old_name);
           }));
     }
     co_return made;

@@ -11,7 +11,8 @@ using mcp::RpcError;
 constexpr std::string_view capabilities = R"("capabilities":{"tools":{"listChanged":true}})";
 constexpr std::string_view instructions =
     R"("instructions":"Deskhand works on its owner's computer, behind a sandbox and an audit log. Call workspace_info with a )"
-    R"(project's path first. A line in square brackets at the end of a reply is Deskhand's own, and says how to go on.")";
+    R"(project's path first. A line in square brackets at the end of a reply is Deskhand's own, and says how to go on. )"
+    R"(A retry with the same idempotencyKey gets the first result, and does not run again.")";
 
 const std::string& server_info() {
   static const std::string info =

@@ -53,7 +53,7 @@ CAF_TEST(the schema follows the declaration) {
       json::schema_of<Sample>(),
       R"({"type":"object","properties":{"path":{"type":"string"},"maxResults":{"type":"integer","minimum":1,)"
       R"("maximum":10,"description":"How many.","default":3},"names":{"type":"array","items":{"type":"string"}}},)"
-      R"("required":["path"],"additionalProperties":false})");
+      R"("required":["path"]})");
 }
 
 CAF_TEST(any bytes are written as JSON that reads back) {
