@@ -1,22 +1,9 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { startGateway } from "./support/gateway.mjs";
+import { repo, repository } from "./support/repository.mjs";
 import { assertBounded, assertError, numbered } from "./support/results.mjs";
 import { test } from "./support/test.mjs";
-
-const repo = "project";
-
-/** A gateway whose project has `files` committed, and `git(verb, options)` for its git tools. */
-async function repository(t, files = { "a.txt": "one\n" }) {
-  const started = await startGateway(t, { files });
-  const { project, tools } = started;
-  await project.initRepository();
-  return {
-    ...started,
-    git: (verb, more) => tools.call(`git_${verb}`, { repo, ...more }),
-    staged: () => project.gitNames("diff", "--cached", "--name-only"),
-  };
-}
 
 test("git_status gives the branch and each file's two states", async (t) => {
   const files = { edited: "1", staged: "2", deleted: "3", old: "4", same: "5" };
