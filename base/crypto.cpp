@@ -2,6 +2,8 @@
 
 #include <sodium.h>
 
+#include <array>
+
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
@@ -72,6 +74,15 @@ std::string digest(std::initializer_list<std::string_view> parts, std::string_vi
   std::string hash(digest_bytes, '\0');
   crypto_generichash_final(&state, out(hash), hash.size());
   return hash;
+}
+
+std::string seal_of(std::string_view message, std::string_view nonce, std::string_view key) {
+  const std::string own_key = digest({nonce}, key);
+  std::array<char, crypto_onetimeauth_BYTES> tag{};
+  crypto_onetimeauth(reinterpret_cast<unsigned char*>(tag.data()),
+                     reinterpret_cast<const unsigned char*>(message.data()), message.size(),
+                     reinterpret_cast<const unsigned char*>(own_key.data()));
+  return digest({nonce, {tag.data(), tag.size()}}, key);
 }
 
 std::string sha256_hex(std::string_view bytes) {

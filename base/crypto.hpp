@@ -25,6 +25,9 @@ bool same_secret(std::string_view a, std::string_view b);
 
 /// BLAKE2b of the parts, each framed by its length; a MAC when `key` is given.
 std::string digest(std::initializer_list<std::string_view> parts, std::string_view key = {});
+/// A MAC of a long message under a `nonce` that no other message has, several times faster than `digest`:
+/// Poly1305 with a key of its own condenses the message first.
+std::string seal_of(std::string_view message, std::string_view nonce, std::string_view key);
 std::string sha256_hex(std::string_view bytes);
 
 /// Authenticated encryption. `label` must be the same on opening, which binds a value to its name.

@@ -68,7 +68,7 @@ void AuditLog::extend(Transaction& transaction, const std::vector<std::string_vi
   Ends now = ends(transaction);
   for (const std::string_view entry : entries) {
     const std::string key = key_of(++now.last);
-    now.last_seal = crypto::digest({now.last_seal, key, entry}, key_);
+    now.last_seal = crypto::seal_of(entry, now.last_seal + key, key_);
     transaction.put(Table::audit, key, now.last_seal + std::string(entry));
     now.bytes += entry.size();
   }
@@ -80,7 +80,7 @@ void AuditLog::extend(Transaction& transaction, const std::vector<std::string_vi
     const std::string_view entry = entry_in(record);
     if (std::cmp_less_equal(now.bytes, retention.bytes) && entry >= oldest_kept) break;
     // An edited time or a removed record must not pass as retention.
-    std::string seal = crypto::digest({now.dropped_seal, key, entry}, key_);
+    std::string seal = crypto::seal_of(entry, now.dropped_seal + key, key_);
     now.is_genuine = now.is_genuine && record.starts_with(seal);
     now.dropped_seal = std::move(seal);
     now.bytes -= std::min(now.bytes, entry.size());
@@ -124,7 +124,7 @@ Result<int64_t> AuditLog::verify(const Transaction& transaction) const {
   std::string seal = expected.dropped_seal;
   bool holds = true;
   transaction.scan(Table::audit, [&](std::string_view key, std::string_view record) {
-    seal = crypto::digest({seal, key, entry_in(record)}, key_);
+    seal = crypto::seal_of(entry_in(record), seal.append(key), key_);
     holds = key == key_of(id + 1) && record.starts_with(seal);
     if (holds) ++id;
     return holds;

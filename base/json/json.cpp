@@ -1,12 +1,13 @@
 #include "base/json/json.hpp"
 
-// RAPIDJSON_SSE2 stays off: with it, version 1.1 leaves some control characters unescaped.
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/writer.h>
 
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
@@ -75,6 +76,49 @@ struct Limits {
   }
 };
 // NOLINTEND(readability-identifier-naming)
+
+/// RapidJSON escapes byte by byte, which was most of the cost of a large reply. Its SSE2 path leaves some
+/// control characters unescaped. This copies 8 plain bytes at a time.
+void write_quoted(rapidjson::StringBuffer& buffer, std::string_view text) {
+  constexpr size_t word_bytes = sizeof(uint64_t);
+  constexpr size_t longest_escape = 6;
+  constexpr uint64_t ones = 0x0101'0101'0101'0101;
+  const auto below = [](uint64_t word, uint64_t limit) {
+    return (word - (ones * limit)) & ~word & (ones * 0x80);
+  };
+  buffer.Put('"');
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, 512);
+    text.remove_prefix(piece.size());
+    const size_t room = (piece.size() * longest_escape) + word_bytes;
+    char* const start = buffer.Push(room);
+    char* out = start;
+    for (const char* in = piece.begin(), * const end = piece.end(); in != end;) {
+      if (end - in >= std::ptrdiff_t{word_bytes} && std::endian::native == std::endian::little) {
+        uint64_t word = 0;
+        std::memcpy(&word, in, word_bytes);
+        std::memcpy(out, in, word_bytes);
+        const int plain = std::countr_zero(below(word, ' ') | below(word ^ (ones * '"'), 1) |
+                                           below(word ^ (ones * '\\'), 1)) /
+                          8;
+        in += plain;
+        out += plain;
+        if (plain == word_bytes) continue;
+      }
+      const char letter = *in++;
+      if (letter == '"' || letter == '\\' || letter == '\n' || letter == '\t') {
+        *out++ = '\\';
+        *out++ = letter == '\n' ? 'n' : (letter == '\t' ? 't' : letter);
+      } else if (static_cast<unsigned char>(letter) < ' ') {
+        out = fmt::format_to(out, "\\u{:04X}", static_cast<int>(letter));
+      } else {
+        *out++ = letter;
+      }
+    }
+    buffer.Pop(room - static_cast<size_t>(out - start));
+  }
+  buffer.Put('"');
+}
 
 }  // namespace
 
@@ -206,7 +250,7 @@ Document Document::with(const std::vector<std::string_view>& keys, View value) c
 
 struct Writer::State {
   Filter filter;
-  rapidjson::StringBuffer buffer;
+  rapidjson::StringBuffer buffer{nullptr, 1 << 13};
   rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
 };
 
@@ -244,7 +288,8 @@ Writer& Writer::string(std::string_view text) {
   std::optional<std::string> changed = state_->filter ? state_->filter(text) : std::nullopt;
   if (changed) text = *changed;
   if (!text::is_utf8(text)) text = changed.emplace(text::repair_utf8(text));
-  state_->writer.String(text.empty() ? "" : text.data(), size_of(text));
+  state_->writer.RawValue("", 0, rapidjson::kStringType);
+  write_quoted(state_->buffer, text);
   return *this;
 }
 

@@ -1,11 +1,13 @@
 #include "base/os/paths.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
 
+#include "base/os/files.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
 
@@ -49,6 +51,8 @@ Result<std::string> real_path(std::string_view path, std::vector<std::string>* l
   if (path.size() >= PATH_MAX)
     return fail(codes::invalid, "The path {} is too long.", text::abridge(path, 100));
   std::string real = "/";
+  // One call shows that a path has no link, where reading each name would take many.
+  const bool is_direct = !path.contains("..") && open_exact(std::string(path), O_PATH).has_value();
   std::string expanded;
   int followed = 0;
   for (std::string_view rest = path; !rest.empty();) {
@@ -59,7 +63,7 @@ Result<std::string> real_path(std::string_view path, std::vector<std::string>* l
       continue;
     }
     std::string next = join(real, name);
-    const std::string target = link_target(next);
+    const std::string target = is_direct ? "" : link_target(next);
     if (target.empty()) {
       real = std::move(next);
       continue;

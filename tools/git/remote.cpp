@@ -54,10 +54,32 @@ struct Remote {
         remote.url.starts_with('/') || remote.url.starts_with('.') || remote.url.starts_with("file:///");
     if (!is_local && !RE2::FullMatch(remote.url, over_network, &remote.host, &short_host, &remote.path)) {
       co_return fail(codes::invalid, "The remote's URL, {}, is no http, https, ssh or git URL and no path.",
-                     json::quote(remote.url));
+                     json::quote(remote.shown()));
     }
     remote.host += short_host;
+    const auto& security = call.settings().security;
+    std::string port =
+        remote.url.starts_with("https:") ? "443" : (remote.url.starts_with("http:") ? "80" : "22");
+    RE2::PartialMatch(remote.url, R"(^\w+://[^/]*:(\d+)/)", &port);
+    const auto covers = [&](const std::string& pattern) {
+      return net::host_matches(pattern, text::ascii_lower(remote.host), port);
+    };
+    if (security.mode == Mode::strict && !is_local && std::ranges::none_of(security.allowed_hosts, covers) &&
+        std::ranges::none_of(call.grants, [&](const Grant& grant) {
+          return grant.kind == Grant::Kind::host && covers(grant.subject);
+        })) {
+      co_return fail("HOST_DENIED",
+                     "{} is not in security.allowedHosts. To ask the owner: approval_request with that host.",
+                     remote.host);
+    }
     co_return remote;
+  }
+
+  /// Without a login, which could also make it look like another host's.
+  std::string shown() const {
+    std::string bare = url;
+    RE2::Replace(&bare, "://[^/]*@", "://");
+    return bare;
   }
 
   std::string tracking(std::string_view branch) const {
@@ -99,8 +121,10 @@ struct Remote {
     }
     const JobHandle step = CO_TRY(co_await run_git(call, std::move(order)));
     constexpr size_t most_bytes = 8000;
-    co_return std::pair(CO_TRY(excerpt(call, step.errors(), step.errors().header(), 0, most_bytes)).text,
-                        CO_TRY(output_of(step)));
+    std::string words = CO_TRY(excerpt(call, step.errors(), step.errors().header(), 0, most_bytes)).text;
+    // The logins are read-only here, and git's wish to store one again does no harm.
+    RE2::GlobalReplace(&words, "fatal: unable to get credential storage lock.*\n", "");
+    co_return std::pair(words, CO_TRY(output_of(step)));
   }
 };
 
@@ -143,7 +167,7 @@ struct GitFetch {
   }
 
   static std::string summary_of(const Remote& remote) {
-    return fmt::format("Fetch {} into {}", remote.url, remote.folder);
+    return fmt::format("Fetch {} into {}", remote.shown(), remote.folder);
   }
 
   Task<Review> review(Call& call) const {
@@ -201,7 +225,7 @@ struct GitPush {
     made.commit = CO_TRY(co_await git_says(
         call, repo.real, {"rev-parse", "--verify", fmt::format("refs/heads/{}^{{commit}}", made.branch)}));
     made.summary = fmt::format(
-        "Push {} of {}\nto the branch {} at {}\n{}", made.commit, repo.real, made.branch, made.remote.url,
+        "Push {} of {}\nto the branch {} at {}\n{}", made.commit, repo.real, made.branch, made.remote.shown(),
         CO_TRY(co_await commits_beyond(call, repo.real, made.commit, "--remotes=" + name)));
     co_return made;
   }
@@ -269,7 +293,7 @@ struct GitPullRequest {
     order.logins = {"~/.config/gh"};
     co_return std::pair(
         std::move(order),
-        fmt::format("Open a pull request at {} from {} into {}\n{}\nTitle: {}\n{}", remote.url, head,
+        fmt::format("Open a pull request at {} from {} into {}\n{}\nTitle: {}\n{}", remote.shown(), head,
                     base.empty() ? "the default branch" : base,
                     CO_TRY(co_await commits_beyond(call, repo.real, "HEAD",
                                                    remote.tracking(base.empty() ? "HEAD" : base))),
