@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/text/spellings.hpp"
 #include "base/text/strings.hpp"
 
 namespace deskhand {
@@ -169,10 +170,13 @@ os::PathPolicy path_policy(const Settings& settings, const Home& home, const os:
   all.add_all(guards, start_up_files, Access::read_only, runs_later);
   all.guard_named("ZDOTDIR BASH_ENV GIT_CONFIG_GLOBAL", Access::read_only, runs_later);
   all.add(guards, own_program, Access::read_only, "the deskhand program", false);
-  for (const std::string& path : settings.security.hidden_paths)
-    all.add(guards, path, Access::hidden, "in security.hiddenPaths");
-  for (const std::string& path : settings.security.read_only_paths)
-    all.add(guards, path, Access::read_only, "in security.readOnlyPaths");
+  const auto add_owners = [&](const std::vector<std::string>& paths, Access access, std::string_view why) {
+    for (const std::string& typed : paths) {
+      for (const std::string& path : text::spellings_of(typed)) all.add(guards, path, access, why);
+    }
+  };
+  add_owners(settings.security.hidden_paths, Access::hidden, "in security.hiddenPaths");
+  add_owners(settings.security.read_only_paths, Access::read_only, "in security.readOnlyPaths");
   return std::move(all.policy);
 }
 

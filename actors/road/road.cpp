@@ -180,7 +180,7 @@ class Journey {
       return Outcome::refused;
     }
     // A change that was made stays made.
-    if (call_.is_cancelled() && !(attempted && tool_->info.risk == Risk::change)) return Outcome::cancelled;
+    if (call_.is_cancelled() && (!attempted || tool_->info.risk != Risk::change)) return Outcome::cancelled;
     return attempted ? Outcome::succeeded : Outcome::failed;
   }
 

@@ -126,7 +126,7 @@ test("abstract sockets cannot be reached", async (t) => {
   const guarded = await startGuarded(t);
   if (lacks(t, guarded.home, "python3")) return;
   // In Python, since abstract names do not work in every build of Node 18.
-  const socket = `import socket; s = socket.socket(socket.AF_UNIX); name = "\\0${randomUUID()}"`;
+  const socket = `import socket; s = socket.socket(socket.AF_UNIX); name = "\\0x${randomUUID()}"`;
   const serve = `${socket}; s.bind(name); s.listen(); print(flush=True); input()`;
   const server = spawn("python3", ["-c", serve], { env: guarded.home.env });
   defer(t, () => server.kill());

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/text/spellings.hpp"
 #include "base/text/utf8.hpp"
 
 namespace deskhand::tools {
@@ -43,7 +44,8 @@ Result<LineFinder> LineFinder::compile(const std::string& query, bool is_regex, 
   if (query.contains('\n'))
     return fail(codes::invalid, "The query holds a line break, but lines are searched one by one.");
   LineFinder finder;
-  if (!is_regex && !ignore_case) {
+  const std::set<std::string> spellings = text::spellings_of(query);
+  if (!is_regex && !ignore_case && spellings.size() == 1) {
     finder.required_.emplace(std::vector{query}, text::Literals::Case::exact);
     finder.literal_size_ = query.size();
     return finder;
@@ -53,7 +55,10 @@ Result<LineFinder> LineFinder::compile(const std::string& query, bool is_regex, 
   options.set_case_sensitive(!ignore_case);
   options.set_never_nl(true);
   options.set_never_capture(true);
-  const std::string pattern = "(?m)" + (is_regex ? query : RE2::QuoteMeta(query));
+  std::vector<std::string> literals(spellings.size());
+  std::ranges::transform(spellings, literals.begin(),
+                         [](const std::string& text) { return RE2::QuoteMeta(text); });
+  const std::string pattern = is_regex ? "(?m)" + query : fmt::to_string(fmt::join(literals, "|"));
   finder.pattern_ = std::make_shared<RE2>(pattern, options);
   if (!finder.pattern_->ok()) {
     return fail(
