@@ -9,7 +9,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  fmt icu-i18n icu-uc libhs libsodium lmdb re2 spdlog vterm zlib RapidJSON)
+  fmt icu-i18n icu-uc libhs libsodium libzstd lmdb re2 spdlog vterm zlib RapidJSON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
   -fstack-protector-strong "SHELL:-Xclang -fno-pch-timestamp")
@@ -18,7 +18,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 link_libraries(PkgConfig::LIBRARIES ${CAF_CORE})
 
 set(COMMON_HEADERS <algorithm> <atomic> <chrono> <condition_variable> <coroutine> <deque> <expected>
-  <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span> <stop_token> <string> <thread>
+  <filesystem> <functional> <future> <map> <memory> <mutex> <optional> <set> <span> <stop_token> <string> <thread>
   <unordered_map> <vector> <fmt/format.h> <spdlog/spdlog.h>)
 set(CAF_HEADERS <caf/actor_registry.hpp> <caf/actor_system.hpp> <caf/send.hpp>
   <caf/typed_event_based_actor.hpp>)

@@ -4,6 +4,7 @@
 #include "actors/post.hpp"
 #include "actors/road/catalog.hpp"
 #include "actors/road/policy.hpp"
+#include "actors/workspace/history.hpp"
 #include "base/async/turns.hpp"
 #include "storage/store.hpp"
 
@@ -28,6 +29,7 @@ struct Context {
   Catalog catalog;
   std::unique_ptr<storage::Store> store;
   std::unique_ptr<Policy> policy;
+  std::unique_ptr<History> history;
   std::unique_ptr<Programs> programs;
   Post post;
   Presence presence;

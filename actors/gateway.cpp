@@ -40,9 +40,10 @@ Result<std::unique_ptr<Context>> open_context(caf::actor_system& system, const H
                                {settings.security.log_retention_days, settings.security.max_audit_bytes}));
   auto policy =
       TRY(Policy::open(home, workspace, settings, *store->database, crypto::digest({"vault", key})));
+  auto history = TRY(History::open(*store->database, home.contents(), crypto::digest({"contents", key})));
   return std::make_unique<Context>(home, workspace, Catalog(std::move(families)), std::move(store),
-                                   std::move(policy), std::make_unique<Programs>(os::own_program()),
-                                   Post(system));
+                                   std::move(policy), std::move(history),
+                                   std::make_unique<Programs>(os::own_program()), Post(system));
 }
 
 struct Gateway::State {
@@ -78,9 +79,7 @@ Result<std::unique_ptr<Gateway>> Gateway::open(const Home& home, const std::opti
 
 Gateway::~Gateway() {
   const bool drained = drain();
-  std::promise<void> committed;
-  context().post.send(Write{{}, Sync::readable, Reply<>([&](const Result<>&) { committed.set_value(); })});
-  committed.get_future().wait();
+  std::ignore = context().post.call(Write{{}, Sync::readable});
   auto& registry = state_->system.registry();
   registry.erase(names::supervisor);
   state_->supervisor = {};

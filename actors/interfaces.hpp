@@ -42,6 +42,19 @@ using ApprovalDeskActor = Takes<SeekApproval,     // for the open request, or op
 using ApprovalActor = Takes<SeekApproval,     // spend it, or wait for the decision
                             DecideApproval>;  // confirm or deny
 
+using WorkspaceTableActor = Takes<ListProject,    // for the project's actor, started if need be
+                                  WarmProject,    // likewise
+                                  SyncProject,    // likewise
+                                  ForgetProject,  // likewise
+                                  TidyHistory,    // drop old checkpoints
+                                  WorkDone>;      // the worker has
+
+using WorkspaceActor = Takes<ListProject,    // the files as they are now
+                             WarmProject,    // get ready for the next search
+                             SyncProject,    // turn changes into checkpoints
+                             ForgetProject,  // drop the baseline
+                             WorkDone>;      // the worker has done one of the last two
+
 struct Context;
 
 SupervisorActor spawn_supervisor(caf::actor_system& system, Context& context);
@@ -50,6 +63,8 @@ FamilyActor spawn_family(caf::actor_system& system, Context& context, size_t thr
 StoreActor spawn_store(caf::actor_system& system, Context& context);
 JobTableActor spawn_job_table(caf::actor_system& system, Context& context);
 JobActor spawn_job(caf::actor_system& system, Context& context, const AdoptJob& job);
+WorkspaceTableActor spawn_workspace_table(caf::actor_system& system, Context& context);
+WorkspaceActor spawn_workspace(caf::actor_system& system, Context& context, const std::string& root);
 ApprovalDeskActor spawn_approval_desk(caf::actor_system& system, Context& context);
 ApprovalActor spawn_approval(caf::actor_system& system, Context& context,
                              const storage::ApprovalRecord& record);
@@ -65,12 +80,18 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::CallEnded)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DecideApproval)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Dismiss)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Flushed)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ForgetProject)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::JobEnded)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::KeeperSpoke)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListJobs)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListProject)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::OrderJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunCall)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SeekApproval)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Submit)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SyncProject)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::TidyHistory)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Wake)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::WarmProject)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::WorkDone)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Write)

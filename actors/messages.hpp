@@ -1,11 +1,13 @@
 #pragma once
 
 #include "actors/request.hpp"
+#include "actors/workspace/report.hpp"
 #include "base/async/reply.hpp"
 #include "base/mcp/tool_result.hpp"
 #include "base/os/job/program.hpp"
 #include "base/os/job/spool.hpp"
 #include "base/time.hpp"
+#include "base/tree/folder.hpp"
 #include "config/grant.hpp"
 #include "storage/change.hpp"
 #include "storage/records.hpp"
@@ -96,6 +98,7 @@ struct KeeperSpoke {
 struct JobEnded {
   std::string id;
   uint64_t kept_bytes = 0;
+  bool was_awaited = false;
 };
 
 /// Answered with the request as it then stands: `spent` means that this call may run.
@@ -119,5 +122,47 @@ struct DecideApproval {
 struct ApprovalClosed {
   std::string fingerprint;
 };
+
+/// A message for the actor of one project.
+struct ForProject {
+  std::string root;
+  /// Set on the way. The actor stays while this is held.
+  std::shared_ptr<void> hold;
+};
+
+/// Answered with null if a scan would be quicker.
+struct ListProject : ForProject {
+  std::shared_ptr<const os::PathRules> paths;
+  Reply<tree::SharedFolder> reply;
+};
+
+struct WarmProject : ForProject {
+  bool wants_index = false;
+};
+
+/// Has what changed so far recorded.
+struct SyncProject : ForProject {
+  enum class Event : uint8_t { look, job_will_start, job_ended, files_will_change, files_changed };
+  /// Real paths, each with whether all below it is meant too.
+  using Claims = std::map<std::string, bool, std::less<>>;
+
+  Event event = Event::look;
+  /// The checkpoint of the job or the file tool.
+  storage::Position id = 0;
+  storage::Origin job;
+  /// What the file tool will record itself.
+  Claims claims;
+  /// A call has been waiting on the job, so the changes are likelier its own than another's.
+  bool is_awaited = false;
+  bool wants_report = false;
+  Reply<ChangeReport> reply;
+};
+
+struct ForgetProject : ForProject {
+  Reply<> reply;
+};
+
+struct TidyHistory {};
+struct WorkDone {};
 
 }  // namespace deskhand

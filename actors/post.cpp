@@ -18,6 +18,8 @@ void Post::send(Message message) const {
     send_to<JobTableActor>(system_, names::job_table, std::move(message));
   } else if constexpr (takes<ApprovalDeskActor, Message>) {
     send_to<ApprovalDeskActor>(system_, names::approval_desk, std::move(message));
+  } else if constexpr (takes<WorkspaceTableActor, Message>) {
+    send_to<WorkspaceTableActor>(system_, names::workspace_table, std::move(message));
   } else {
     send_to<SupervisorActor>(system_, names::supervisor, std::move(message));
   }
@@ -28,11 +30,16 @@ template void Post::send(AdoptJob) const;
 template void Post::send(ApprovalClosed) const;
 template void Post::send(AwaitJob) const;
 template void Post::send(DecideApproval) const;
+template void Post::send(ForgetProject) const;
 template void Post::send(JobEnded) const;
 template void Post::send(ListJobs) const;
+template void Post::send(ListProject) const;
 template void Post::send(OrderJob) const;
 template void Post::send(SeekApproval) const;
 template void Post::send(Submit) const;
+template void Post::send(SyncProject) const;
+template void Post::send(TidyHistory) const;
+template void Post::send(WarmProject) const;
 template void Post::send(Write) const;
 
 }  // namespace deskhand

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "actors/messages.hpp"
 
 namespace caf {
@@ -16,6 +18,19 @@ class Post {
   /// Defined in post.cpp, so that senders need no CAF.
   template <class Message>
   void send(Message message) const;
+
+  /// Blocks until the answer comes, so never on an actor's thread.
+  template <class Message>
+  auto call(Message message) const {
+    using Value = typename decltype(message.reply)::Value;
+    std::promise<Result<Value>> promise;
+    auto answer = promise.get_future();
+    message.reply = Reply<Value>([promise = std::move(promise)](Result<Value> result) mutable {
+      promise.set_value(std::move(result));
+    });
+    send(std::move(message));
+    return answer.get();
+  }
 
  private:
   caf::actor_system& system_;

@@ -88,12 +88,7 @@ class StoreWriter {
   void flush(std::function<Result<>()> work) {
     is_busy_ = true;
     worker_.post([work = std::move(work), replies = std::exchange(waiting_, {}), tell = self_.mailbox()] {
-      Result<> outcome;
-      try {
-        outcome = work();
-      } catch (...) {
-        outcome = std::unexpected(current_exception_error());
-      }
+      const Result<> outcome = caught(work);
       for (const Reply<>& reply : replies) reply(outcome);
       tell(Flushed{outcome});
     });

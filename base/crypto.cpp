@@ -41,6 +41,13 @@ std::string hex(std::string_view bytes) {
   return text;
 }
 
+std::optional<std::string> from_hex(std::string_view text) {
+  std::string bytes(text.size() / 2, '\0');
+  if (sodium_hex2bin(out(bytes), bytes.size(), text.data(), text.size(), nullptr, nullptr, nullptr) != 0)
+    return std::nullopt;
+  return bytes;
+}
+
 std::string base64(std::string_view bytes) {
   std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
   sodium_bin2base64(text.data(), text.size() + 1, in(bytes), bytes.size(), sodium_base64_VARIANT_ORIGINAL);

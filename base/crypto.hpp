@@ -13,6 +13,7 @@ inline constexpr size_t digest_bytes = 32;
 
 std::string random_bytes(size_t count);
 std::string hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view text);
 inline std::string random_hex(size_t bytes) {
   return hex(random_bytes(bytes));
 }

@@ -25,6 +25,7 @@ struct Home {
   std::string log() const { return os::join(state, "gateway.log"); }
   std::string store() const { return os::join(state, "store"); }
   std::string changes() const { return os::join(state, "changes"); }
+  std::string contents() const { return os::join(state, "contents"); }
   std::string jobs() const { return os::join(state, "jobs"); }
   std::string owner_socket() const { return os::join(state, "owner.sock"); }
   std::string mcp_socket() const { return os::join(state, "mcp.sock"); }

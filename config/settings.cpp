@@ -95,6 +95,29 @@ void Settings::Jobs::describe(json::Fields& fields) {
   fields.optional("keepBytes", keep_bytes, "How much output of ended jobs is kept.").within(1024, terabyte);
 }
 
+void Settings::Undo::describe(json::Fields& fields) {
+  fields.optional("maxFileBytes", max_file_bytes, "No copy is kept of a larger file.").within(1, 1 << 30);
+  fields
+      .optional("maxProjectFiles", max_project_files,
+                "A folder with more files that are not ignored is not covered.")
+      .within(1, 500'000);
+  fields.optional("maxProjectBytes", max_project_bytes, "Nor is one with more bytes to copy at once.")
+      .within(1, terabyte);
+  fields.optional("keepDays", keep_days, "How long a checkpoint, and the copy of an unused project, is kept.")
+      .within(1, 36'500);
+  fields
+      .optional("keepBytes", keep_bytes,
+                "The disk space for checkpoints. The copies of projects get as much again.")
+      .within(1024, terabyte);
+}
+
+void Settings::Search::describe(json::Fields& fields) {
+  fields
+      .optional("maxIndexBytes", max_index_bytes,
+                "The memory for grep's index. Files beyond it are read each time.")
+      .within(0, terabyte);
+}
+
 void Settings::ProjectKind::describe(json::Fields& fields) {
   fields.required("name", name);
   fields.required("marker", marker, "A file that such a project has at its top.").within(1, 255);
@@ -118,6 +141,8 @@ void Settings::describe(json::Fields& fields) {
   fields.optional("tools", tools);
   fields.optional("shell", shell);
   fields.optional("jobs", jobs);
+  fields.optional("undo", undo);
+  fields.optional("search", search);
   fields.optional("projects", projects, "Kinds of project, tried before the built-in ones.");
   fields.optional("languageServers", language_servers, "Language servers, tried before the built-in ones.");
   fields.tolerate_others();  // a LocalAnt file has more sections

@@ -70,6 +70,21 @@ struct Settings {
     void describe(json::Fields& fields);
   } jobs;
 
+  struct Undo {
+    int64_t max_file_bytes = 64 << 20;
+    int64_t max_project_files = 100'000;
+    int64_t max_project_bytes = int64_t{2} << 30;
+    int64_t keep_days = 14;
+    int64_t keep_bytes = int64_t{2} << 30;
+    bool operator==(const Undo&) const = default;
+    void describe(json::Fields& fields);
+  } undo;
+
+  struct Search {
+    int64_t max_index_bytes = 256 << 20;
+    void describe(json::Fields& fields);
+  } search;
+
   struct ProjectKind {
     std::string name;
     std::string marker;

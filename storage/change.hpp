@@ -8,9 +8,22 @@
 namespace deskhand::storage {
 
 /// The numbers are stored in the journal: add at the end only.
-enum class Table : uint8_t { meta, audit, started, jobs, approvals, vault, tasks, replays };
-inline constexpr auto table_names = std::to_array<const char*>(
-    {"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays"});
+enum class Table : uint8_t {
+  meta,
+  audit,
+  started,
+  jobs,
+  approvals,
+  vault,
+  tasks,
+  replays,
+  checkpoints,
+  projects,
+  baselines
+};
+inline constexpr auto table_names =
+    std::to_array<const char*>({"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays",
+                                "checkpoints", "projects", "baselines"});
 
 /// A change to `audit` appends its value to the chain, and its key is ignored.
 struct Change {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+
+#include "base/crypto.hpp"
 #include "base/json/shape.hpp"
 #include "config/risk.hpp"
 
@@ -16,6 +19,18 @@ struct JobRecord {
   int64_t created_ms = 0;
   bool has_terminal = false;
   bool has_errors_apart = false;
+  /// What gets its changes, and where; the roots in base64, as a path may be any bytes.
+  std::string checkpoint;
+  std::vector<std::string> projects;
+
+  void set_project_roots(const std::set<std::string>& roots) {
+    std::ranges::transform(roots, std::back_inserter(projects), crypto::base64);
+  }
+  std::set<std::string> project_roots() const {
+    std::set<std::string> roots;
+    for (const std::string& project : projects) roots.insert(crypto::from_base64(project).value_or(""));
+    return roots;
+  }
 
   void describe(json::Fields& fields) {
     fields.required("id", id);
@@ -25,6 +40,8 @@ struct JobRecord {
     fields.required("createdMs", created_ms);
     fields.optional("pty", has_terminal);
     fields.optional("errorsApart", has_errors_apart);
+    fields.optional("checkpoint", checkpoint);
+    fields.optional("projects", projects);
   }
 };
 

@@ -7,6 +7,7 @@ namespace deskhand::tools {
 
 Family files_family();
 Family search_family();
+Family undo_family();
 Family shell_family();
 Family git_family();
 Family project_family();
@@ -17,8 +18,9 @@ Family secrets_family();
 Family audit_family();
 
 inline std::vector<Family> gateway_families() {
-  return {files_family(), search_family(), shell_family(),   git_family(),     project_family(),
-          lsp_family(),   tasks_family(),  control_family(), secrets_family(), audit_family()};
+  return {files_family(),   search_family(),  undo_family(), shell_family(),
+          git_family(),     project_family(), lsp_family(),  tasks_family(),
+          control_family(), secrets_family(), audit_family()};
 }
 
 /// GPT Web Agent's tools, as far as the workspace's flags allow them.

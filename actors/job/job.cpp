@@ -40,8 +40,11 @@ class JobWatcher {
   }
 
   void on(const KeeperSpoke& news) {
-    if (news.is_gone) context_.post.send(JobEnded{id_, settle(*spool_).kept_bytes()});
+    const uint64_t kept_bytes = news.is_gone ? settle(*spool_).kept_bytes() : 0;
     is_gone_ = news.is_gone;
+    if (is_gone_)
+      context_.post.send(JobEnded{id_, kept_bytes,
+                                  was_awaited_ || std::ranges::any_of(waiters_, &AwaitJob::or_program_exit)});
     wake();
   }
 
@@ -53,6 +56,7 @@ class JobWatcher {
       const bool is_over = is_gone_ || state.has_ended() || state.written > waiter.output_past ||
                            (waiter.or_program_exit && state.program_exited()) || self_.now() >= waiter.until;
       if (is_over) {
+        was_awaited_ = was_awaited_ || (waiter.or_program_exit && state.has_ended());
         waiter.reply({});
       } else {
         least_offset = std::min(least_offset, waiter.output_past);
@@ -75,6 +79,8 @@ class JobWatcher {
   std::shared_ptr<const os::Fd> keeper_;
   std::vector<AwaitJob> waiters_;
   bool is_gone_ = false;
+  /// The call that started it saw it to its end.
+  bool was_awaited_ = false;
 };
 
 }  // namespace

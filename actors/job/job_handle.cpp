@@ -46,6 +46,7 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
                  epoch_ms(),
                  order.program.input_kind == os::Program::Input::terminal,
                  order.errors_apart};
+  if (is_listed) CO_TRY(co_await call.coverage.cover_job(job.record_));
   const JobPaths paths(call.context.home, job.record_.id);
   const auto launch = [&]() -> Result<os::Fd> {
     job.output_ = TRY(make_spool(call, order, paths.output));
@@ -68,7 +69,10 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
   }
   job.was_admitted_ = adopted.value_or(false);
   call.job_folder = job.record_.folder;
-  if (adopted) co_return job;
+  if (adopted) {
+    call.coverage.follow(job.record_, job.output_);
+    co_return job;
+  }
   paths.remove();
   co_return std::unexpected(adopted.error());
 }
@@ -83,7 +87,9 @@ Task<JobHandle> JobHandle::find(Call& call, std::string id) {
   }
   call.job_folder = records[0].folder;
   call.context.policy->learn_dotenv({call.job_folder});
-  co_return open(call.context.home, std::move(records[0]));
+  JobHandle job = CO_TRY(open(call.context.home, std::move(records[0])));
+  call.coverage.follow(job.record_, job.output_);
+  co_return job;
 }
 
 Result<JobHandle> JobHandle::open(const Home& home, storage::JobRecord record) {

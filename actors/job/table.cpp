@@ -72,6 +72,14 @@ class JobTable {
       return;
     }
     if (std::erase(queue_, ended.id) == 0) running_.erase(running_.find(job.record.conversation));
+    // What changes from now on is not the job's.
+    for (const std::string& root : job.record.project_roots())
+      context_.post.send(SyncProject{{root},
+                                     SyncProject::Event::job_ended,
+                                     storage::checkpoint_id(job.record.checkpoint),
+                                     {},
+                                     {},
+                                     ended.was_awaited});
     keep(job, ended.kept_bytes, epoch_ms());
     wake();
   }

@@ -11,8 +11,12 @@ Call::Call(Context& gateway, RunCall order, std::shared_ptr<Workers> workers)
 
 void Call::refresh(Instant as_of) {
   snapshot_ = context.policy->refreshed(as_of);
+  lift_rules(grants);
+}
+
+void Call::lift_rules(const std::vector<Grant>& lifts) {
   std::vector<os::PathRule> granted;
-  for (const auto& [kind, subject] : grants) {
+  for (const auto& [kind, subject] : lifts) {
     if (kind == Grant::Kind::read_path)
       granted.push_back({subject, os::Access::read_only, "granted for reading only"});
     if (kind == Grant::Kind::write_path) granted.push_back({subject, os::Access::writable, ""});

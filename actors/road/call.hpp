@@ -2,6 +2,7 @@
 
 #include "actors/context.hpp"
 #include "actors/road/arguments.hpp"
+#include "actors/road/coverage.hpp"
 
 namespace deskhand {
 
@@ -18,6 +19,9 @@ class Call {
 
   /// Takes the settings and rules as they are now, and keeps them until called again.
   void refresh(Instant as_of = Clock::now());
+
+  /// Holds these grants in place of the conversation's, until the next `refresh`.
+  void lift_rules(const std::vector<Grant>& lifts);
 
   const Snapshot& snapshot() const { return *snapshot_; }
   const Settings& settings() const { return snapshot_->settings; }
@@ -71,6 +75,8 @@ class Call {
   Answer<Turns::Turn> take_turn(std::string key);
   /// In order, so that two calls never wait for each other.
   Task<std::vector<Turns::Turn>> take_turns(std::set<std::string> keys);
+
+  Coverage coverage{*this};
 
   /// Where the job ran whose output the call returns.
   std::string job_folder;

@@ -67,6 +67,8 @@ Result<> resolve(Call& call, Path& path, Access needed, bool must_exist, Clearan
   if (needed == Access::writable) {
     clearance.turns.insert(file.has_other_names() ? fmt::format("{}:{}", file.id.device, file.id.inode)
                                                   : path.real);
+    // A folder is named for a program to work in; what is new may become a tree.
+    if (file.kind != os::Kind::directory) clearance.targets.emplace(path.real, !info);
   }
   return {};
 }
@@ -91,6 +93,7 @@ Result<> resolve_entry(const Call& call, Path& path, Clearance& clearance) {
   }
   clearance.paths.push_back(path.real);
   clearance.turns.insert(path.real);
+  clearance.targets[path.real] = true;
   return {};
 }
 
@@ -126,7 +129,11 @@ void note_named_paths(const Call& call, const std::vector<std::string>& words, C
     if (!os::inspect(path)) continue;
     const std::string real = os::real_path(path).value_or("/");
     if (call.paths().rule_for(real).access >= Access::read_only) clearance.paths.push_back(real);
-    if (i > 0 && words[i - 1] == "cd") folder = real;
+    const bool is_entered =
+        i > 0 && (words[i - 1] == "cd" || words[i - 1] == "pushd" || words[i - 1] == "-C");
+    if (!is_entered || os::inspect(real).value_or(os::FileInfo{}).kind != os::Kind::directory) continue;
+    clearance.entered_folders.push_back(real);
+    if (words[i - 1] != "-C") folder = real;
   }
 }
 

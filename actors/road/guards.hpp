@@ -12,6 +12,10 @@ struct Clearance {
   std::vector<std::string> paths;
   /// Keys of the files that it changes, sorted.
   std::set<std::string> turns;
+  /// Those files themselves.
+  Coverage::Targets targets;
+  /// The folders that its command changes to.
+  std::vector<std::string> entered_folders;
 };
 
 /// Resolves and checks every argument of a guarded type. A refusal names its rule and what would lift it.

@@ -18,6 +18,13 @@ constexpr size_t max_recorded_text = 1 << 14;
 constexpr size_t max_recorded_input = 1 << 16;
 constexpr size_t max_error_bytes = 1 << 13;
 
+/// Both are compact JSON objects.
+void add_members(std::string& object, std::string_view more) {
+  if (more == "{}") return;
+  object.pop_back();
+  object.append(object == "{" ? "" : ",").append(more.substr(1));
+}
+
 class Journey {
  public:
   explicit Journey(Call& call) : call_(call), request_(*call.request) {
@@ -87,7 +94,12 @@ class Journey {
     if (tool_->info.risk != Risk::read) CO_TRY(co_await record_start());
     const auto turns = CO_TRY(co_await call_.take_turns(clearance_.turns));
     if (call_.is_cancelled()) co_return fail(codes::cancelled, "The call was cancelled before it ran.");
-    co_return co_await invocation_->run(call_);
+    call_.coverage.entered_folders = clearance_.entered_folders;
+    call_.coverage.named_paths = clearance_.paths;
+    const Result<> covered = co_await call_.coverage.cover_files(std::move(clearance_.targets));
+    Result<Output> output = covered ? co_await invocation_->run(call_) : std::unexpected(covered.error());
+    CO_TRY(co_await call_.coverage.finish(tool_->info.risk != Risk::read));
+    co_return output;
   }
 
   /// The first result under this key, if there was a call with it.
@@ -150,20 +162,27 @@ class Journey {
   /// What the caller gets, redacted.
   Output finish(Result<Output>& attempted) {
     const auto redactor = call_.redactor();
+    const Coverage& coverage = call_.coverage;
+    const bool is_data = attempted && !attempted->text;
+    if (!attempted) call_.notes.clear();
+    for (std::string said : {coverage.warning(), is_data ? "" : coverage.summary()}) {
+      if (!said.empty()) call_.notes.push_back(std::move(said));
+    }
+    const std::string notes = fmt::to_string(fmt::join(call_.notes, " "));
     if (!attempted) {
       Error& error = attempted.error();
       error.message = text::abridge(redactor->apply(std::move(error.message)), max_error_bytes);
+      if (!notes.empty()) error.message += redactor->apply(fmt::format("\n[{}]", notes));
       return {.data = mcp::error_json(error)};
     }
     Output output = std::move(*attempted);
-    const std::string notes = fmt::to_string(fmt::join(call_.notes, " "));
+    if (coverage.has_fields()) add_members(output.data, coverage.fields(redactor->filter()));
     if (output.text) {
       if (!notes.empty())
         output.text->append(output.text->ends_with('\n') ? "[" : "\n[").append(notes).append("]");
       output.text = redactor->apply(std::move(*output.text));
     } else if (!notes.empty()) {
-      output.data.insert(output.data.size() - 1, (output.data == "{}" ? R"("note":)" : R"(,"note":)") +
-                                                     json::quote(redactor->apply(notes)));
+      add_members(output.data, json::object_of("note", redactor->apply(notes)));
     }
     return output;
   }

@@ -12,6 +12,11 @@ namespace deskhand {
 /// The exception being handled, as an error.
 Error current_exception_error();
 
+/// The Result of `work`, or its exception as an error.
+auto caught(const auto& work) -> decltype(work()) try { return work(); } catch (...) {
+  return std::unexpected(current_exception_error());
+}
+
 /// A coroutine that gives a Result<T> and starts when awaited. An exception becomes its error.
 template <class T = void>
 class [[nodiscard]] Task {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
+#include <future>
 #include <mutex>
 
 namespace deskhand {
@@ -82,6 +83,13 @@ void Workers::post(Work work) {
 size_t core_count() {
   static const size_t count = std::max(1U, std::thread::hardware_concurrency());
   return count;
+}
+
+void on_all_cores(const std::function<void()>& work) {
+  std::vector<std::future<void>> helpers(core_count() - 1);
+  for (auto& helper : helpers) helper = std::async(std::launch::async, work);
+  work();
+  for (auto& helper : helpers) helper.get();
 }
 
 }  // namespace deskhand

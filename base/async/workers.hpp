@@ -25,4 +25,8 @@ class Workers {
 
 size_t core_count();
 
+/// Runs `work` on this thread and on one more for each other core, and waits for all. An exception is thrown
+/// here.
+void on_all_cores(const std::function<void()>& work);
+
 }  // namespace deskhand

@@ -59,11 +59,7 @@ Result<> set_content(const std::string& path, const Content& from, const Content
     remove_empty_parents(path, top);
     return {};
   }
-  if (to.form == Form::link) {
-    const Fd folder = TRY(make_folders(std::string(parent_of(path))));
-    return check(symlinkat(to.bytes.c_str(), folder.get(), std::string(name_in(path)).c_str()), "create",
-                 path);
-  }
+  if (to.form == Form::link) return put_link(path, to.bytes);
   const uint32_t mode = to.mode == 0 ? 0666 : to.mode & ~0111U;
   return create_file(path, to.bytes, to.is_executable ? mode | ((mode & 0444) >> 2) : mode);
 }

@@ -36,6 +36,10 @@ Result<> remove_entry(const std::string& path, bool recursive) {
   return {};
 }
 
+Result<> remove_name(const std::string& path) {
+  return remove_in(TRY(open_folder(std::string(parent_of(path)))), std::string(name_in(path)), path, 0);
+}
+
 Result<> move_entry(const std::string& from, const std::string& to, bool overwrite) {
   const Fd source = TRY(open_folder(std::string(parent_of(from))));
   const Fd target = TRY(make_folders(std::string(parent_of(to))));

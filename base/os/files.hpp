@@ -71,6 +71,7 @@ class Witnesses {
   /// Call it before reading `path`.
   void add(const std::string& path);
   bool changed() const;
+  bool is_empty() const { return seen_.empty(); }
 
  private:
   std::map<std::string, std::optional<FileInfo>> seen_;

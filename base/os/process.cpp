@@ -57,6 +57,10 @@ int64_t own_pid() {
 uint32_t own_uid() {
   return getuid();
 }
+void yield_to_other_threads() {
+  setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), PRIO_MAX - 1);
+}
+
 void forbid_inspection() {
   prctl(PR_SET_DUMPABLE, 0);
 }

@@ -22,6 +22,9 @@ std::string working_folder();
 int64_t own_pid();
 uint32_t own_uid();
 
+/// From now on this thread gets only the processor time that others leave.
+void yield_to_other_threads();
+
 /// Keeps other processes of the same user out of this one's memory and descriptors.
 void forbid_inspection();
 

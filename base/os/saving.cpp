@@ -36,6 +36,12 @@ class Draft {
 
   Result<> publish(const std::string& path, bool replace) {
     TRY(check(fsync(file_.get()), "save", path));
+    TRY(take_place(path, replace));
+    fsync(folder_.get());  // the file is in place, whether or not this file system can sync a folder
+    return {};
+  }
+
+  Result<> take_place(const std::string& path, bool replace) {
     const std::string target(name_in(path));
     const int at = folder_.get();
     int moved = renameat2(at, name_.c_str(), at, target.c_str(), replace ? 0 : RENAME_NOREPLACE);
@@ -44,9 +50,7 @@ class Draft {
     } else if (errno == EINVAL) {  // NFS has no RENAME_NOREPLACE
       moved = linkat(at, name_.c_str(), at, target.c_str(), 0);
     }
-    TRY(check(moved, "save", path));
-    fsync(at);  // the file is in place, whether or not this file system can sync a folder
-    return {};
+    return check(moved, "save", path);
   }
 
  private:
@@ -143,6 +147,36 @@ Result<> copy_file(const OpenFile& original, const std::string& path, bool overw
   }
   TRY(check(fchmod(draft.file().get(), original.info.mode & ACCESSPERMS), "set the mode of", path));
   return draft.publish(path, overwrite);
+}
+
+Result<> put_file(const std::string& path, std::string_view bytes, uint32_t mode, bool keep_inode) {
+  const Fd folder = TRY(make_folders(std::string(parent_of(path))));
+  const auto old = open_file(std::string(name_in(path)), folder);
+  if (old && keep_inode) {
+    if (old->info.mode != (mode | S_IWUSR)) TRY(set_mode(path, mode | S_IWUSR));
+    TRY(overwrite(path, *old, bytes));
+    return (mode & S_IWUSR) == 0 ? set_mode(path, mode) : Result<>();
+  }
+  Draft draft(folder, private_file);
+  TRY(check(draft.file().get(), "create", path));
+  TRY(write_at(draft.file().get(), 0, bytes));
+  if (old && copy_owner(old->fd, draft.file())) copy_attributes(old->fd, draft.file());
+  if (mode != private_file) TRY(check(fchmod(draft.file().get(), mode), "set the mode of", path));
+  return draft.take_place(path, true);
+}
+
+Result<> put_link(const std::string& path, const std::string& target) {
+  const Fd folder = TRY(make_folders(std::string(parent_of(path))));
+  return check(symlinkat(target.c_str(), folder.get(), std::string(name_in(path)).c_str()), "create", path);
+}
+
+Result<> set_mode(const std::string& path, uint32_t mode) {
+  const Fd handle = TRY(open_exact(path, O_PATH));
+  return check(chmod(fmt::format("/proc/self/fd/{}", handle.get()).c_str(), mode), "set the mode of", path);
+}
+
+void sync_file_system(const std::string& folder) {
+  if (const auto opened = open_folder(folder)) syncfs(opened->get());
 }
 
 bool is_draft_name(std::string_view name) {

@@ -26,6 +26,14 @@ Result<> replace_file(const std::string& path, const OpenFile& old, std::string_
 /// Gives the copy the original's mode. Creates its parents.
 Result<> copy_file(const OpenFile& original, const std::string& path, bool overwrite);
 
+/// Gives `path` these bytes and this mode, whatever file or link is there, and creates its parents. It does
+/// not wait for the disk: call `sync_file_system` after the last of many.
+Result<> put_file(const std::string& path, std::string_view bytes, uint32_t mode, bool keep_inode = false);
+Result<> put_link(const std::string& path, const std::string& target);
+/// Of a file or folder, never through a link.
+Result<> set_mode(const std::string& path, uint32_t mode);
+void sync_file_system(const std::string& folder);
+
 /// Whether this names a file that was being saved, which a crash can leave behind.
 bool is_draft_name(std::string_view name);
 

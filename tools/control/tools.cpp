@@ -1,11 +1,11 @@
 #include "actors/road/guards.hpp"
 #include "base/text/utf8.hpp"
+#include "base/tree/project.hpp"
 #include "config/command_screen.hpp"
 #include "config/protected_paths.hpp"
 #include "tools/control/owner.hpp"
 #include "tools/families.hpp"
 #include "tools/files/text_file.hpp"
-#include "tools/search/ignores.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -72,7 +72,7 @@ struct WorkspaceInfo {
     std::string folder = path ? path->real : facts.folder;
     if (os::inspect(folder).value_or(os::FileInfo{}).kind != os::Kind::directory)
       folder.resize(os::parent_of(folder).size());
-    const std::string top = repository_of(folder).value_or(folder);
+    const std::string top = tree::repository_of(folder).value_or(folder);
     // The innermost matter most, so they get the room; they are shown last.
     for (size_t room = max_instruction_bytes;; folder.resize(os::parent_of(folder).size())) {
       if (auto found = instructions_in(call, folder)) {

@@ -54,21 +54,27 @@ std::string DraftTree::summary() const {
   return all;
 }
 
-Result<Changed> DraftTree::commit(const std::string& top) {
+Task<Changed> DraftTree::commit(std::string top) {
+  Coverage::Targets targets;
   Changed report;
   std::vector<os::FileChange> changes;
   for (auto& [path, file] : files_) {
     if (file.before == file.after) continue;
     if (report.changed.size() < max_listed) report.changed.push_back(path);
+    targets.emplace(path, false);
     changes.push_back(std::move(file));
   }
   if (changes.size() > max_listed)
     call_.notes.push_back(fmt::format("{} more files changed.", changes.size() - max_listed));
   // A folder that a rule names must stay, even if it is left empty.
   const bool may_prune = call_.paths().below(top).empty();
-  if (!changes.empty())
-    TRY(os::apply_changes(std::move(changes), may_prune ? top : "", call_.context.home.changes()));
-  return report;
+  if (changes.empty()) co_return report;
+  CO_TRY(co_await call_.coverage.cover_files(std::move(targets)));
+  const Result<> applied =
+      os::apply_changes(std::move(changes), may_prune ? top : "", call_.context.home.changes());
+  CO_TRY(co_await call_.coverage.seal_files());
+  CO_TRY(applied);
+  co_return report;
 }
 
 }  // namespace deskhand::tools

@@ -25,7 +25,7 @@ class DraftTree {
   std::string summary() const;
 
   /// Folders below `top` that it leaves empty go too.
-  Result<Changed> commit(const std::string& top);
+  Task<Changed> commit(std::string top);
 
  private:
   Call& call_;

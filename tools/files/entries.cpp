@@ -85,7 +85,7 @@ struct Copy : Transfer<ReadablePath, WritablePath> {
 
 struct Delete {
   static constexpr ToolInfo info{"delete_file", Risk::execute, Profile::coding,
-                                 "Delete a file, link or directory for good."};
+                                 "Delete a file, link or directory."};
   EntryPath path;
   bool recursive = false;
 

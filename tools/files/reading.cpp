@@ -1,12 +1,12 @@
 #include "actors/road/guards.hpp"
 #include "base/text/utf8.hpp"
+#include "base/tree/sieve.hpp"
 #include "tools/families.hpp"
 #include "tools/files/documents.hpp"
 #include "tools/files/listing.hpp"
 #include "tools/files/page.hpp"
 #include "tools/files/text_file.hpp"
 #include "tools/files/tools.hpp"
-#include "tools/search/ignores.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -140,13 +140,12 @@ struct ListFiles {
   }
 
   /// Returns whether all fitted. `next_offset` counts the entries passed.
-  Result<bool> add(const Call& call, const std::string& real, const Ignores::Chain& outer, int64_t levels,
+  Result<bool> add(const Call& call, const std::string& real, tree::Sieve sieve, int64_t levels,
                    Listing& listing, int64_t& room) const {
     const os::Fd folder = TRY(os::open_folder(real));
-    const auto ignores =
-        levels > 1 ? Ignores::within(call, outer, real, os::inspect(".git", folder).has_value(), true)
-                   : nullptr;
-    for (const os::Entry& entry : TRY(visible_entries(call, real, folder))) {
+    const auto entries = TRY(visible_entries(call, real, folder));
+    if (levels > 1) sieve.enter(real, entries);
+    for (const os::Entry& entry : entries) {
       const std::string inner = os::join(real, entry.name);
       if (std::ssize(listing.entries) == limit || room < 512 || call.should_stop()) return false;
       if (++*listing.next_offset > offset) {
@@ -156,8 +155,9 @@ struct ListFiles {
         room -= std::ssize(item.name) + 48;
       }
       const bool enters = levels > 1 && entry.kind == os::Kind::directory && entry.name != ".git" &&
-                          !(ignores && ignores->ignores(inner, entry.name, true));
-      if (enters && !add(call, inner, ignores, levels - 1, listing, room).value_or(true)) return false;
+                          !sieve.judge(inner, entry).matches_rule;
+      if (enters && !add(call, inner, sieve.below(false), levels - 1, listing, room).value_or(true))
+        return false;
     }
     return true;
   }
@@ -165,8 +165,9 @@ struct ListFiles {
   Result<Listing> run(Call& call) const {
     Listing listing{.next_offset = 0};
     int64_t room = call.settings().security.max_output_bytes;
-    if (TRY(add(call, path.real, depth > 1 ? Ignores::above(call, path.real) : nullptr, depth, listing,
-                room))) {
+    const auto sieve =
+        depth > 1 ? tree::Sieve::at(call.paths(), path.real) : tree::Sieve::without_ignores(call.paths());
+    if (TRY(add(call, path.real, sieve, depth, listing, room))) {
       listing.next_offset.reset();
     } else {
       call.notes.push_back(

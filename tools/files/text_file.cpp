@@ -51,10 +51,11 @@ Result<std::string> create_text_file(const Call& call, const std::string& real, 
 
 Result<> store(const Call& call, const std::string& path, const os::OpenFile& old, std::string_view bytes) {
   if (call.is_cancelled()) return fail(codes::cancelled, "The call was cancelled, and nothing was changed.");
-  // A running job has each file of the home folder mounted by inode, and would go on with the old one.
-  return os::replace_file(
-      path, old, bytes,
-      os::parent_of(path) == call.context.home.user && !call.context.programs->poller.is_idle());
+  return os::replace_file(path, old, bytes, is_mounted_in_jobs(call, path));
+}
+
+bool is_mounted_in_jobs(const Call& call, const std::string& path) {
+  return os::parent_of(path) == call.context.home.user && !call.context.programs->poller.is_idle();
 }
 
 Result<std::string> sha256_of(const os::OpenFile& file) {

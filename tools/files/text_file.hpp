@@ -33,6 +33,9 @@ Result<std::string> encode_change(const Call& call, const std::string& path, std
 /// Puts bytes in place of an open file's, unless the call has been given up meanwhile.
 Result<> store(const Call& call, const std::string& path, const os::OpenFile& old, std::string_view bytes);
 
+/// A running job has each file of the home folder mounted by inode, and would not see a replacement.
+bool is_mounted_in_jobs(const Call& call, const std::string& path);
+
 Result<std::string> sha256_of(const os::OpenFile& file);
 
 /// What a tool that changes files reports.

@@ -1,6 +1,6 @@
 #include "tools/git/git.hpp"
 
-#include "tools/search/ignores.hpp"
+#include "base/tree/project.hpp"
 #include "tools/shell/running.hpp"
 
 namespace deskhand::tools {
@@ -30,7 +30,7 @@ Result<std::vector<std::string>> pathspecs(const Call& call, const std::string& 
         name.contains('*') && !os::inspect(os::absolute(name, folder, call.context.home.user));
     specs.push_back((is_pattern ? ":()" : ":(literal)") + name);
   }
-  const std::string top = repository_of(folder).value_or(folder);
+  const std::string top = tree::repository_of(folder).value_or(folder);
   for (const os::PathRule* rule : call.paths().below(top)) {
     if (call.paths().rule_for(rule->path).access != os::Access::hidden || !os::inspect(rule->path)) continue;
     if (specs.empty()) specs.emplace_back(":/");

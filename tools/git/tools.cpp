@@ -1,9 +1,9 @@
 #include <filesystem>
 
 #include "base/text/strings.hpp"
+#include "base/tree/project.hpp"
 #include "tools/families.hpp"
 #include "tools/git/git.hpp"
-#include "tools/search/ignores.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -49,7 +49,7 @@ Task<Status> status_of(Call& call, std::string folder) {
   std::ranges::move(CO_TRY(pathspecs(call, folder, {})), std::back_inserter(arguments));
   const std::string output = CO_TRY(co_await git_says(call, folder, arguments));
   // git names files from the top, and takes them from where it runs.
-  const std::string top = repository_of(folder).value_or(folder);
+  const std::string top = tree::repository_of(folder).value_or(folder);
   const auto from_folder = [&](std::string_view path) {
     return top == folder ? std::string(path)
                          : std::filesystem::path(os::join(top, path)).lexically_relative(folder).string();
@@ -136,7 +136,7 @@ struct GitDiff {
   Task<Text<Page>> run(Call& call) const {
     CO_TRY(check_revision(revision));
     // Outside a repository git would print its usage.
-    if (!repository_of(repo.real))
+    if (!tree::repository_of(repo.real))
       co_return fail(codes::git, "{} is not a git repository, nor in one.", repo.real);
     std::vector<std::string> arguments = {"diff",          "--no-color",      "--no-ext-diff",
                                           "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"};

@@ -2,9 +2,9 @@
 
 #include "actors/road/guards.hpp"
 #include "base/text/strings.hpp"
+#include "base/tree/project.hpp"
 #include "tools/files/text_file.hpp"
 #include "tools/lsp/positions.hpp"
-#include "tools/search/ignores.hpp"
 #include "tools/search/walk.hpp"
 
 namespace deskhand::tools::lsp {
@@ -36,7 +36,7 @@ std::string ending_of(std::string_view path) {
 
 std::string root_for(const Call& call, const Kind& kind, const std::string& file) {
   std::string folder(os::parent_of(file));
-  const auto repository = repository_of(folder);
+  const auto repository = tree::repository_of(folder);
   for (std::string at = folder;
        at != "/" && at != call.context.home.user && check_access(call, at, os::Access::read_only);
        at.resize(os::parent_of(at).size())) {
@@ -94,23 +94,22 @@ bool is_installed(const Call& call, const Kind& kind) {
               .empty();
 }
 
-Result<std::string> source_file_at(const Call& call, const std::string& real) {
-  const Tree tree = TRY(walk(call, real, {{}, TRY(WildcardSet::of({"node_modules", ".venv"}))}));
+Task<std::string> source_file_at(Call& call, std::string real) {
+  WalkFilter filter{{}, CO_TRY(WildcardSet::of({"node_modules", ".venv"}))};
+  const Tree tree = CO_TRY(co_await walk(call, real, std::move(filter)));
   std::vector<std::string> most;
   for (const Kind& kind : server_kinds(call.settings())) {
     std::vector<std::string> files;
-    for (const Tree::Folder& folder : tree.folders) {
-      for (const os::Entry& entry : folder.files) {
-        if (entry.kind == os::Kind::file && kind.languages.contains(ending_of(entry.name)))
-          files.push_back(os::join(folder.real, entry.name));
-      }
+    for (const Tree::File& file : tree.files) {
+      if (file.entry->kind == os::Kind::file && kind.languages.contains(ending_of(file.entry->name)))
+        files.push_back(file.real());
     }
     if (files.size() > most.size()) most = std::move(files);
   }
   if (most.empty())
-    return fail(codes::not_found, "{} holds no file that a language server is set up for. See lsp_status.",
-                real);
-  return most[most.size() / 2];  // the first is often a build script outside the project proper
+    co_return fail(codes::not_found, "{} holds no file that a language server is set up for. See lsp_status.",
+                   real);
+  co_return most[most.size() / 2];  // the first is often a build script outside the project proper
 }
 
 Task<Server::Lease> Server::for_file(Call& call, std::string real) {
@@ -202,15 +201,13 @@ Task<> Server::catch_up(Call& call, std::string file) {
   // A home folder is no project, and far too large to look through.
   if (root_ == call.context.home.user || root_ == "/tmp")
     std::ranges::for_each(patterns, [](std::string& pattern) { pattern.insert(0, "/"); });
-  const Tree tree = CO_TRY(walk(
-      call, root_, {CO_TRY(WildcardSet::of(patterns)), CO_TRY(WildcardSet::of({"node_modules", ".venv"}))}));
+  WalkFilter filter{CO_TRY(WildcardSet::of(patterns)), CO_TRY(WildcardSet::of({"node_modules", ".venv"}))};
+  const Tree tree = CO_TRY(co_await walk(call, root_, std::move(filter)));
   std::map<std::string, os::FileInfo> now;
   const auto note = [&](const std::string& path) {
     if (const auto info = os::inspect(path); info && info->kind == os::Kind::file) now[path] = *info;
   };
-  for (const Tree::Folder& folder : tree.folders) {
-    for (const os::Entry& entry : folder.files) note(os::join(folder.real, entry.name));
-  }
+  for (const Tree::File& source : tree.files) note(source.real());
   for (const auto& [path, unused] : open_) note(path);
   for (const std::string& marker : kind_.markers) note(os::join(root_, marker));
   note(file);

@@ -11,7 +11,7 @@ std::vector<Kind> server_kinds(const Settings& settings);
 bool is_installed(const Call& call, const Kind& kind);
 
 /// The file itself; for a folder, one in the language that it has most files of.
-Result<std::string> source_file_at(const Call& call, const std::string& real);
+Task<std::string> source_file_at(Call& call, std::string real);
 
 /// One running language server, and what it has been told of the project's files.
 class Server {

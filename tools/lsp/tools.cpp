@@ -181,8 +181,8 @@ struct WorkspaceSymbols {
   }
 
   Task<Listing<Symbol>> run(Call& call) const {
-    co_return co_await symbols(call, CO_TRY(lsp::source_file_at(call, path.real)), "workspace/symbol",
-                               object_of("query", query));
+    const std::string source = CO_TRY(co_await lsp::source_file_at(call, path.real));
+    co_return co_await symbols(call, source, "workspace/symbol", object_of("query", query));
   }
 };
 
@@ -372,7 +372,7 @@ struct Rename : AtPosition {
 
   Task<Changed> run(Call& call) const {
     Plan made = CO_TRY(co_await plan(call));
-    co_return made.tree.commit({});
+    co_return co_await made.tree.commit({});
   }
 };
 

@@ -4,8 +4,8 @@
 
 #include "actors/road/guards.hpp"
 #include "base/text/strings.hpp"
+#include "base/tree/project.hpp"
 #include "tools/files/text_file.hpp"
-#include "tools/search/ignores.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -142,7 +142,7 @@ Result<Project> project_at(Call& call, const std::string& real) {
   std::string folder = os::inspect(real).value_or(os::FileInfo{}).kind == os::Kind::directory
                            ? real
                            : std::string(os::parent_of(real));
-  for (const std::string top = repository_of(folder).value_or(folder);;
+  for (const std::string top = tree::repository_of(folder).value_or(folder);;
        folder.resize(os::parent_of(folder).size())) {
     TRY(check_access(call, folder, os::Access::read_only));
     if (auto project = project_in(call, folder, top); !project || !project->kind.empty()) return project;

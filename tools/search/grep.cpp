@@ -8,7 +8,9 @@
 namespace deskhand::tools {
 namespace {
 
-constexpr size_t files_per_batch = 48;
+constexpr size_t most_files_per_batch = 48;
+/// Fewer are done before a thread has started.
+constexpr size_t files_done_alone = 16;
 constexpr size_t first_read_bytes = 1 << 17;
 /// A large file is searched in pieces, each read with enough around it for context lines.
 constexpr size_t piece_bytes = 4 << 20;
@@ -16,8 +18,7 @@ constexpr size_t piece_margin = 1 << 17;
 constexpr size_t window_bytes = 400;
 
 struct Batch {
-  const Tree::Folder* folder;
-  std::span<const os::Entry> files;
+  std::span<const Tree::File> files;
   GrepResult result;
   size_t matches = 0;
 };
@@ -30,10 +31,12 @@ class Searcher {
 
   void search(Batch& batch) {
     batch_ = &batch;
-    const auto folder = os::open_folder(batch.folder->real);
-    for (const os::Entry& entry : batch.files) {
-      if (entry.kind != os::Kind::file || is_full()) continue;
-      name_ = &entry.name;
+    const tree::Folder* opened = nullptr;
+    Result<os::Fd> folder;
+    for (const Tree::File& file : batch.files) {
+      if (file.entry->kind != os::Kind::file || is_full()) continue;
+      if (std::exchange(opened, file.folder) != file.folder) folder = os::open_folder(opened->real);
+      file_ = &file;
       line_ = 1;
       last_shown_ = 0;
       ++batch.result.files_searched;
@@ -47,11 +50,11 @@ class Searcher {
   bool is_full() const { return std::cmp_greater(batch_->matches, query_.most_matches); }
 
   void skip(std::string_view code) {
-    batch_->result.skipped.push_back({tree_.shown(*batch_->folder, *name_), std::string(code)});
+    batch_->result.skipped.push_back({tree_.shown(*file_), std::string(code)});
   }
 
   Result<> search_file(const os::Fd& folder) {
-    const os::OpenFile file = TRY(os::open_file(*name_, folder));
+    const os::OpenFile file = TRY(os::open_file(file_->entry->name, folder));
     if (file.info.has_other_names()) {
       const auto guard = call_.paths().guard_of_other_name(file.info);
       if (call_.context.workspace || (guard && guard->access < os::Access::read_only))
@@ -135,7 +138,7 @@ class Searcher {
     for (; number <= line_ + query_.context_after && begin < text.size(); ++number) {
       const size_t end = std::min(text.find('\n', begin), text.size());
       const size_t stop = end > begin && text[end - 1] == '\r' ? end - 1 : end;
-      lines.push_back({tree_.shown(*batch_->folder, *name_), number,
+      lines.push_back({tree_.shown(*file_), number,
                        window(text, begin, stop, number == line_ ? hit.match_begin : begin),
                        number == line_});
       last_shown_ = number;
@@ -159,7 +162,7 @@ class Searcher {
   const LineFinder& finder_;
   const bool is_plain_ = !query_.is_regex && text::is_ascii(query_.text);
   Batch* batch_ = nullptr;
-  const std::string* name_ = nullptr;
+  const Tree::File* file_ = nullptr;
   std::string buffer_;
   int64_t line_ = 1;
   int64_t last_shown_ = 0;
@@ -188,20 +191,20 @@ GrepResult gather(std::vector<Batch>& batches, const GrepQuery& query) {
 
 }  // namespace
 
-Result<GrepResult> grep(const Call& call, Tree& tree, const GrepQuery& query) {
-  const LineFinder finder = TRY(LineFinder::compile(query.text, query.is_regex, query.ignore_case));
-  TRY(text::detect_encoding("", query.encoding));
-  std::vector<Batch> batches;
-  size_t files = 0;
+Task<GrepResult> grep(Call& call, std::string root, WalkFilter filter, GrepQuery query,
+                      std::string shown_from) {
+  const LineFinder finder = CO_TRY(LineFinder::compile(query.text, query.is_regex, query.ignore_case));
+  CO_TRY(text::detect_encoding("", query.encoding));
+  // The index knows files by their bytes, and in a named encoding ASCII may be other bytes.
+  if (query.encoding.empty()) filter.holds_one_of = finder.required_strings();
+  Tree tree = CO_TRY(co_await walk(call, std::move(root), std::move(filter)));
+  if (!shown_from.empty()) tree.root = std::move(shown_from);
   call.context.policy->learn_dotenv(tree.dotenv_files);
-  for (const Tree::Folder& folder : tree.folders) {
-    files += folder.files.size();
-    for (size_t at = 0; at < folder.files.size(); at += files_per_batch) {
-      batches.push_back(
-          {&folder,
-           std::span(folder.files).subspan(at, std::min(files_per_batch, folder.files.size() - at))});
-    }
-  }
+  std::vector<Batch> batches;
+  const size_t files = tree.files.size();
+  const size_t per_batch = std::clamp<size_t>(files / (8 * core_count()), 1, most_files_per_batch);
+  for (size_t at = 0; at < files; at += per_batch)
+    batches.push_back({std::span(tree.files).subspan(at, std::min(per_batch, files - at))});
   // Batches are taken in order and always finished, so stopping early still gives the first matches.
   std::atomic<size_t> next = 0;
   std::atomic<size_t> matches = 0;
@@ -213,13 +216,15 @@ Result<GrepResult> grep(const Call& call, Tree& tree, const GrepQuery& query) {
       matches += batches[index].matches;
     }
   };
-  if (files > files_per_batch) {
+  if (files > files_done_alone) {
     on_all_cores(work);
   } else {
     work();
   }
   tree.is_partial = tree.is_partial || call.should_stop();
-  return gather(batches, query);
+  GrepResult all = gather(batches, query);
+  all.tree = std::move(tree);
+  co_return all;
 }
 
 }  // namespace deskhand::tools

@@ -35,9 +35,12 @@ struct GrepResult {
   bool has_more = false;
   size_t files_searched = 0;
   std::vector<Skipped> skipped;
+  /// `is_partial` is also set if the time ran out.
+  Tree tree;
 };
 
-/// On all cores. Links are not followed. Sets `tree.is_partial` if time runs out.
-Result<GrepResult> grep(const Call& call, Tree& tree, const GrepQuery& query);
+/// On all cores. Links are not followed. Paths are relative to `shown_from` if given, else to the root.
+Task<GrepResult> grep(Call& call, std::string root, WalkFilter filter, GrepQuery query,
+                      std::string shown_from = {});
 
 }  // namespace deskhand::tools

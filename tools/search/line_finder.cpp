@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "base/text/spellings.hpp"
 #include "base/text/utf8.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 constexpr int least_required_bytes = 3;
+constexpr size_t most_weighed_strings = 64;
 
 LineFinder::Hit line_around(std::string_view text, size_t at) {
   const void* before = memrchr(text.data(), '\n', at);
@@ -23,19 +25,33 @@ LineFinder::Hit line_around(std::string_view text, size_t at) {
 }
 
 /// Lower-case strings of which every match holds one; none if there are no such.
-std::vector<std::string> required_strings(const std::string& pattern, const RE2::Options& options) {
+std::vector<std::string> strings_required_by(const std::string& pattern, const RE2::Options& options) {
   re2::FilteredRE2 filter(least_required_bytes);
   int id = 0;
   filter.Add(pattern, options, &id);
   std::vector<std::string> atoms;
   filter.Compile(&atoms);
-  std::vector<int> unfiltered;
-  filter.AllPotentials({}, &unfiltered);
-  // The scanner folds the case of ASCII only.
-  const bool is_usable = unfiltered.empty() && std::ranges::all_of(atoms, [](const std::string& atom) {
-                           return text::is_ascii(atom);
-                         });
-  return is_usable ? atoms : std::vector<std::string>();
+  // Those that are not needed go, the least telling first. The scanner folds the case of ASCII only.
+  const auto worth = [&](int atom) { return text::is_ascii(atoms[atom]) ? atoms[atom].size() : 0; };
+  const auto can_match_with = [&](const std::vector<int>& present) {
+    std::vector<int> matches;
+    filter.AllPotentials(present, &matches);
+    return !matches.empty();
+  };
+  if (can_match_with({})) return {};
+  std::vector<int> order(atoms.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, worth);
+  std::vector<int> dropped;
+  std::vector<std::string> required;
+  for (const int atom : order) {
+    dropped.push_back(atom);
+    if (atoms.size() <= most_weighed_strings && !can_match_with(dropped)) continue;
+    dropped.pop_back();
+    if (worth(atom) == 0) return {};
+    required.push_back(atoms[atom]);
+  }
+  return required;
 }
 
 }  // namespace
@@ -46,7 +62,8 @@ Result<LineFinder> LineFinder::compile(const std::string& query, bool is_regex, 
   LineFinder finder;
   const std::set<std::string> spellings = text::spellings_of(query);
   if (!is_regex && !ignore_case && spellings.size() == 1) {
-    finder.required_.emplace(std::vector{query}, text::Literals::Case::exact);
+    finder.strings_ = {query};
+    finder.required_.emplace(finder.strings_, text::Literals::Case::exact);
     finder.literal_size_ = query.size();
     return finder;
   }
@@ -66,8 +83,8 @@ Result<LineFinder> LineFinder::compile(const std::string& query, bool is_regex, 
         "The query is not a valid regex: {}. The syntax is RE2's, without lookaround or backreferences.",
         finder.pattern_->error());
   }
-  if (const auto atoms = required_strings(pattern, options); !atoms.empty())
-    finder.required_.emplace(atoms, text::Literals::Case::ignore_ascii);
+  finder.strings_ = strings_required_by(pattern, options);
+  if (!finder.strings_.empty()) finder.required_.emplace(finder.strings_, text::Literals::Case::ignore_ascii);
   return finder;
 }
 

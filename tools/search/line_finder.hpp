@@ -31,10 +31,14 @@ class LineFinder {
   /// The lines in which a match lies, in order, from the line that holds `from`.
   void find(std::string_view text, size_t from, const Found& found) const;
 
+  /// Every match holds one of these, in some case. Empty if nothing is known.
+  const std::vector<std::string>& required_strings() const { return strings_; }
+
  private:
   std::optional<size_t> match_in(std::string_view text) const;
 
   std::shared_ptr<const re2::RE2> pattern_;
+  std::vector<std::string> strings_;
   std::optional<text::Literals> required_;
   /// Nonzero if a hit of `required_` is a match already.
   size_t literal_size_ = 0;

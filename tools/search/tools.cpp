@@ -74,10 +74,10 @@ struct Grep {
     fields.optional("encoding", query.encoding, "Of the files that are not UTF-8, if it is ambiguous.");
   }
 
-  Result<Text<Found>> run(Call& call) const {
-    Tree tree = TRY(walk(call, path.real,
-                         {TRY(WildcardSet::of(include)), TRY(WildcardSet::of(exclude)), include_ignored}));
-    const GrepResult found = TRY(grep(call, tree, query));
+  Task<Text<Found>> run(Call& call) const {
+    WalkFilter filter{CO_TRY(WildcardSet::of(include)), CO_TRY(WildcardSet::of(exclude)), include_ignored};
+    GrepResult found = CO_TRY(co_await grep(call, path.real, std::move(filter), query));
+    Tree& tree = found.tree;
     Report report(call);
     for (const GrepLine& line : found.lines) {
       if (!report.add(
@@ -93,10 +93,10 @@ struct Grep {
                       "to search them.",
                       unsure->path));
     }
-    if (found.files_searched == 1 && !found.skipped.empty() && found.skipped[0].code == codes::not_text) {
+    if (tree.root != path.real && !found.skipped.empty() && found.skipped[0].code == codes::not_text) {
       call.notes.push_back(fmt::format("{} is binary, and was not searched.", found.skipped[0].path));
     }
-    return report.finish(tree, found.has_more);
+    co_return report.finish(tree, found.has_more);
   }
 };
 
@@ -117,25 +117,25 @@ struct Glob {
     fields.optional("includeIgnored", include_ignored, ignored_doc);
   }
 
-  Result<Text<Found>> run(const Call& call) const {
-    TRY(os::open_folder(path.real));
+  Task<Text<Found>> run(Call& call) const {
+    CO_TRY(os::open_folder(path.real));
     std::string relative =
         pattern.starts_with("~/") ? os::absolute(pattern, "/", call.context.home.user) : pattern;
     if (os::is_within(relative, path.real)) {
       relative = os::join("/", os::relative_to(relative, path.real));
     } else if (pattern.starts_with("~/") || pattern.starts_with("../") ||
                (pattern.starts_with('/') && os::is_within(pattern, call.context.home.user))) {
-      return fail(codes::invalid, "The pattern leads outside {}. Put that directory in path.", path.real);
+      co_return fail(codes::invalid, "The pattern leads outside {}. Put that directory in path.", path.real);
     }
-    const Tree tree = TRY(walk(call, path.real, {TRY(WildcardSet::of({relative})), {}, include_ignored}));
+    WalkFilter filter{.include = CO_TRY(WildcardSet::of({relative})),
+                      .include_ignored = include_ignored,
+                      .enough = static_cast<size_t>(most) + 1};
+    const Tree tree = CO_TRY(co_await walk(call, path.real, std::move(filter)));
     Report report(call);
-    for (const Tree::Folder& folder : tree.folders) {
-      for (const os::Entry& file : folder.files) {
-        if (report.count() == most || !report.add(tree.shown(folder, file.name), true))
-          return report.finish(tree, true);
-      }
+    for (const Tree::File& file : tree.files) {
+      if (report.count() == most || !report.add(tree.shown(file), true)) co_return report.finish(tree, true);
     }
-    return report.finish(tree, false);
+    co_return report.finish(tree, false);
   }
 };
 

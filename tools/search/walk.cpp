@@ -1,128 +1,82 @@
 #include "tools/search/walk.hpp"
 
-#include <future>
-
-#include "tools/search/ignores.hpp"
+#include "base/tree/project.hpp"
+#include "base/tree/scan.hpp"
 
 namespace deskhand::tools {
 namespace {
 
-constexpr size_t max_files = 2'000'000;
-/// A smaller tree is done before a thread has started.
-constexpr size_t folders_done_alone = 24;
-
-class Walker {
+/// Picks a tree's files by a filter.
+class Picker {
  public:
-  Walker(const Call& call, const std::string& root, const WalkFilter& filter)
-      : call_(call), filter_(filter), tree_{root} {
-    waiting_.push_back({root, filter.include_ignored ? nullptr : Ignores::above(call, root), true});
+  Picker(const Call& call, const WalkFilter& filter, Tree& tree) : call_(call), filter_(filter), tree_(tree) {
+    for (const std::string& string : filter.holds_one_of) probes_.emplace_back(string);
+    if (!std::ranges::all_of(probes_, &tree::Grams::Probe::is_useful)) probes_.clear();
   }
 
-  Tree run() {
-    work(folders_done_alone);
-    if (!waiting_.empty() && !tree_.is_partial) on_all_cores([&] { work(SIZE_MAX); });
-    std::ranges::sort(tree_.folders, {}, &Tree::Folder::real);
-    return std::move(tree_);
+  bool is_wanted(std::string_view real, std::string_view name, os::Kind kind) const {
+    const std::string_view path = os::relative_to(real, tree_.root);
+    if (filter_.exclude.matches(path, name)) return false;
+    if (call_.context.workspace && is_private_in_workspace(name)) return false;
+    if (filter_.include.empty()) return true;
+    return kind == os::Kind::directory ? filter_.include.could_match_below(path)
+                                       : filter_.include.matches(path, name);
+  }
+
+  void pick(const tree::Folder& folder) {
+    std::string real = os::join(folder.real, "-");
+    const size_t name_start = real.size() - 1;
+    const auto passes = [&](const tree::Entry& entry) {
+      if (entry.verdict.standing == tree::Standing::hidden) return false;
+      if (needs_paths_) real.replace(name_start, std::string::npos, entry.name);
+      if (!is_wanted(real, entry.name, entry.kind)) return false;
+      tree_.ignored += entry.is_listed() ? 0 : 1;
+      return entry.is_listed();
+    };
+    for (const tree::Entry& entry : folder.entries) {
+      if (entry.name[0] == '.' && is_dotenv_name(entry.name))
+        tree_.dotenv_files.push_back(os::join(folder.real, entry.name));
+      if (entry.kind != os::Kind::directory && passes(entry) && may_match(entry))
+        tree_.files.push_back({&folder, &entry});
+    }
+    for (const tree::Entry& entry : folder.entries) {
+      if (tree_.files.size() >= filter_.enough) return;
+      if (entry.kind != os::Kind::directory) continue;
+      real.replace(name_start, std::string::npos, entry.name);
+      if (!passes(entry)) continue;
+      if (entry.folder) {
+        pick(*entry.folder);
+      } else if (!tree_.is_partial) {
+        ++tree_.unreadable;
+      }
+    }
   }
 
  private:
-  struct Visit {
-    std::string real;
-    Ignores::Chain ignores;
-    /// Whether some path rule may lie below it.
-    bool has_rules;
-    /// It is visited only for the tracked files in it.
-    bool is_ignored = false;
-  };
-
-  struct Found {
-    Tree::Folder folder;
-    std::vector<Visit> below;
-    std::vector<std::string> dotenv_files;
-    size_t ignored = 0;
-  };
-
-  void work(size_t most_folders) {
-    std::unique_lock lock(mutex_);
-    for (; most_folders > 0; --most_folders) {
-      more_.wait(lock, [&] { return !waiting_.empty() || active_ == 0 || tree_.is_partial; });
-      if (waiting_.empty() || tree_.is_partial) break;
-      Visit next = std::move(waiting_.back());
-      waiting_.pop_back();
-      ++active_;
-      lock.unlock();
-      Result<Found> found = visit(std::move(next));
-      lock.lock();
-      --active_;
-      if (found) {
-        files_ += found->folder.files.size();
-        tree_.ignored += found->ignored;
-        std::ranges::move(found->dotenv_files, std::back_inserter(tree_.dotenv_files));
-        std::ranges::move(found->below, std::back_inserter(waiting_));
-        if (!found->folder.files.empty()) tree_.folders.push_back(std::move(found->folder));
-      } else {
-        ++tree_.unreadable;
-      }
-      if (!waiting_.empty() && (files_ > max_files || call_.should_stop())) tree_.is_partial = true;
-      more_.notify_all();
-    }
-  }
-
-  Result<Found> visit(Visit folder) const try {
-    auto entries = TRY(os::list_folder(TRY(os::open_folder(folder.real))));
-    if (!filter_.include_ignored) {
-      const auto holds = [&](std::string_view name) {
-        return std::ranges::count(entries, name, &os::Entry::name) > 0;
-      };
-      folder.ignores =
-          Ignores::within(call_, std::move(folder.ignores), folder.real, holds(".git"), holds(".gitignore"));
-    }
-    folder.has_rules = folder.has_rules && !call_.paths().below(folder.real).empty();
-    Found found;
-    std::string real = os::join(folder.real, "-");
-    const size_t name_start = real.size() - 1;
-    for (os::Entry& entry : entries) {
-      real.replace(name_start, std::string::npos, entry.name);
-      if (is_dotenv_name(entry.name)) found.dotenv_files.push_back(real);
-      if (!is_wanted(real, entry, folder.has_rules)) continue;
-      const bool is_folder = entry.kind == os::Kind::directory;
-      const bool is_ignored =
-          folder.ignores && (folder.is_ignored || folder.ignores->ignores(real, entry.name, is_folder));
-      if (is_ignored && !folder.ignores->is_tracked(call_, real, is_folder)) {
-        ++found.ignored;
-      } else if (is_folder) {
-        found.below.push_back({real, folder.ignores, folder.has_rules, is_ignored});
-      } else {
-        found.folder.files.push_back(std::move(entry));
-      }
-    }
-    std::ranges::sort(found.folder.files, {}, &os::Entry::name);
-    found.folder.real = std::move(folder.real);
-    return found;
-  } catch (...) {
-    return std::unexpected(current_exception_error());  // the other threads would wait for this one for ever
-  }
-
-  bool is_wanted(std::string_view real, const os::Entry& entry, bool has_rules) const {
-    const std::string_view path = os::relative_to(real, tree_.root);
-    if (entry.name == ".git" || entry.kind == os::Kind::other || filter_.exclude.matches(path, entry.name))
-      return false;
-    if (has_rules && call_.paths().rule_for(real).access < os::Access::read_only) return false;
-    if (call_.context.workspace && is_private_in_workspace(entry.name)) return false;
-    if (filter_.include.empty()) return true;
-    return entry.kind == os::Kind::directory ? filter_.include.could_match_below(path)
-                                             : filter_.include.matches(path, entry.name);
+  bool may_match(const tree::Entry& file) const {
+    const tree::Grams* grams = probes_.empty() || !file.state ? nullptr : file.state->grams.load();
+    return grams == nullptr || std::ranges::any_of(probes_, [&](const tree::Grams::Probe& probe) {
+             return grams->may_hold(probe);
+           });
   }
 
   const Call& call_;
   const WalkFilter& filter_;
-  std::mutex mutex_;
-  std::condition_variable more_;
-  std::vector<Visit> waiting_;
-  size_t active_ = 0;
-  size_t files_ = 0;
-  Tree tree_;
+  Tree& tree_;
+  const bool needs_paths_ = filter_.include.needs_paths() || filter_.exclude.needs_paths();
+  std::vector<tree::Grams::Probe> probes_;
 };
+
+/// Empty where no live list can stand for a scan.
+std::string live_project_of(const Call& call, const std::string& root, const WalkFilter& filter) {
+  const std::string& home = call.context.home.user;
+  if (filter.include_ignored || call.context.workspace || &call.paths() != call.snapshot().paths.get())
+    return {};
+  // Such a repository's ignore files bear on the folders in it, and no list begins that high.
+  const auto repository = tree::repository_of(root);
+  if (repository && !tree::can_be_project(*repository, home)) return {};
+  return tree::marked_project_of(root, home).value_or(tree::can_be_project(root, home) ? root : "");
+}
 
 }  // namespace
 
@@ -137,18 +91,43 @@ std::string Tree::omissions() const {
   return lines;
 }
 
-Result<Tree> walk(const Call& call, const std::string& root, const WalkFilter& filter) {
-  const os::Kind kind = TRY(os::open_handle(root)).info.kind;
-  if (kind == os::Kind::directory) return Walker(call, root, filter).run();
-  const std::string parent(os::parent_of(root));
-  return Tree{parent, {{parent, {{std::string(os::name_in(root)), kind}}}}};
-}
-
-void on_all_cores(const std::function<void()>& work) {
-  std::vector<std::future<void>> helpers(core_count() - 1);
-  for (auto& helper : helpers) helper = std::async(std::launch::async, work);
-  work();
-  for (auto& helper : helpers) helper.get();
+Task<Tree> walk(Call& call, std::string root, WalkFilter filter) {
+  const tree::Sieve plain = tree::Sieve::without_ignores(call.paths());
+  if (const os::Kind kind = CO_TRY(os::open_handle(root)).info.kind; kind != os::Kind::directory) {
+    const std::string parent(os::parent_of(root));
+    const auto alone = std::make_shared<tree::Folder>(
+        tree::Folder{parent, plain, {{std::string(os::name_in(root)), kind, {tree::Standing::listed}}}});
+    co_return Tree{parent, alone, {{alone.get(), alone->entries.data()}}};
+  }
+  Tree tree{root};
+  Picker picker(call, filter, tree);
+  const tree::Folder* start = nullptr;
+  if (const std::string project = live_project_of(call, root, filter); !project.empty()) {
+    tree.top = (co_await call.ask(ListProject{{project}, call.snapshot().paths})).value_or(nullptr);
+    start = tree.top ? tree.top->descend(root) : nullptr;
+    tree.index_afterwards = {
+        nullptr, [post = call.context.post, project, is_grep = !filter.holds_one_of.empty()](void*) {
+          post.send(WarmProject{{project}, is_grep});
+        }};
+  }
+  // A search that names an ignored folder covers it.
+  if (start == nullptr || start->sieve.is_in_ignored_folder()) {
+    const auto is_wanted = [&](std::string_view real, const os::Entry& entry) {
+      return picker.is_wanted(real, entry.name, entry.kind) ||
+             (entry.kind != os::Kind::directory && is_dotenv_name(entry.name));
+    };
+    tree::Scan scan = tree::scan(root, filter.include_ignored ? plain : tree::Sieve::at(call.paths(), root),
+                                 is_wanted, [&] { return call.should_stop(); });
+    tree.top = std::move(scan.top);
+    tree.is_partial = scan.is_partial;
+    start = tree.top.get();
+  }
+  if (start == nullptr) {
+    ++tree.unreadable;
+  } else {
+    picker.pick(*start);
+  }
+  co_return tree;
 }
 
 }  // namespace deskhand::tools

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "actors/road/call.hpp"
-#include "tools/search/wildcard.hpp"
+#include "base/tree/folder.hpp"
+#include "base/tree/wildcard.hpp"
 
 namespace deskhand::tools {
+
+using tree::WildcardSet;
 
 struct WalkFilter {
   /// Files; empty for all.
@@ -11,39 +14,46 @@ struct WalkFilter {
   /// Files and folders.
   WildcardSet exclude;
   bool include_ignored = false;
+  /// Files that the index shows to hold none of these strings are left out. Empty for none.
+  std::vector<std::string> holds_one_of;
+  /// More files than this are not needed.
+  size_t enough = SIZE_MAX;
 };
 
-/// The files under a root that a call may see. Links are listed and never followed; `.git` is left out.
+/// The files under a root that a call may see, as they are now. Links are listed and never followed; `.git`
+/// is left out.
 struct Tree {
-  struct Folder {
-    std::string real;
-    /// By name.
-    std::vector<os::Entry> files;
+  struct File {
+    const tree::Folder* folder;
+    const tree::Entry* entry;
+
+    std::string real() const { return os::join(folder->real, entry->name); }
   };
 
   /// Paths are shown relative to this.
   std::string root;
-  /// By path.
-  std::vector<Folder> folders;
+  /// Keeps the folders alive.
+  tree::SharedFolder top;
+  /// By name: a folder's files, and then the folders in it.
+  std::vector<File> files;
   /// Ignored ones too, as real paths: their values may turn up in the other files.
   std::vector<std::string> dotenv_files;
   size_t ignored = 0;
   size_t unreadable = 0;
   bool is_partial = false;
+  /// Has the project indexed when the search is over, so that the two do not compete.
+  std::shared_ptr<void> index_afterwards;
 
-  std::string shown(const Folder& folder, std::string_view name) const {
-    return os::join(os::relative_to(folder.real, root), name);
+  std::string shown(const File& file) const {
+    return os::join(os::relative_to(file.folder->real, root), file.entry->name);
   }
 
   /// Lines that say what the walk left out.
   std::string omissions() const;
 };
 
-/// On all cores. A root that is a file gives that file, whatever the filter.
-Result<Tree> walk(const Call& call, const std::string& root, const WalkFilter& filter);
-
-/// Runs `work` on this thread and on one more for each other core, and waits for all. An exception is thrown
-/// here.
-void on_all_cores(const std::function<void()>& work);
+/// From the project's live list if that is ready, else by a scan. A root that is a file gives that file,
+/// whatever the filter.
+Task<Tree> walk(Call& call, std::string root, WalkFilter filter);
 
 }  // namespace deskhand::tools

@@ -182,21 +182,20 @@ struct SearchText {
     fields.optional("limit", query.most_matches).within(1, 100);
   }
 
-  Result<Hits> run(const Call& call) const {
+  Task<Hits> run(Call& call) const {
     constexpr size_t most_skipped = 20;
-    Tree tree = TRY(walk(call, directory.real,
-                         {{}, TRY(WildcardSet::of({"{node_modules,vendor,dist,coverage}"})), true}));
-    tree.root = call.base_folder();
-    GrepResult found = TRY(grep(call, tree, query));
+    WalkFilter filter{{}, CO_TRY(WildcardSet::of({"{node_modules,vendor,dist,coverage}"})), true};
+    GrepResult found =
+        CO_TRY(co_await grep(call, directory.real, std::move(filter), query, call.base_folder()));
     Hits result{{},
                 static_cast<int64_t>(found.files_searched),
-                found.has_more || tree.is_partial,
+                found.has_more || found.tree.is_partial,
                 {},
                 std::ssize(found.skipped)};
     for (GrepLine& line : found.lines) result.hits.push_back({std::move(line)});
     found.skipped.resize(std::min(found.skipped.size(), most_skipped));
     for (Skipped& file : found.skipped) result.skipped.push_back({std::move(file)});
-    return result;
+    co_return result;
   }
 };
 

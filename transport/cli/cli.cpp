@@ -24,6 +24,7 @@ class Grammar {
     workspace();
     settings();
     oversight();
+    undo();
   }
 
   CLI::App app{"Lets an MCP client work on this computer, behind a sandbox, approvals and an audit log.",
@@ -146,6 +147,19 @@ class Grammar {
     add(jobs, "tail", cli::jobs_tail, "Print a job's output until it ends", "ID");
     add(jobs, "attach", cli::jobs_attach, "The same, and type into it", "ID");
     add(jobs, "stop", cli::jobs_stop, "Cancel one", "ID");
+  }
+
+  void undo() {
+    CLI::App* command = shows(add(&app, "undo", cli::undo, "Take back what a call changed in files"));
+    cli::Options::Undo& flags = options.undo;
+    command->add_option("ID", options.name, "Its checkpoint; the newest call's unless given");
+    CLI::Option* since = command->add_flag("--since", flags.since, "All later calls too");
+    CLI::Option* force = command->add_flag("--force", flags.force, "Even files that have changed since");
+    command->add_flag("--list", flags.list, "Only list the checkpoints")->excludes(since, force);
+    command->add_flag("--diff", flags.diff, "Only show what it changed")->excludes(since, force);
+    command->add_option("-n,--limit", options.limit, "How many to list")
+        ->check(CLI::Range(1, 200))
+        ->capture_default_str();
   }
 };
 

@@ -14,6 +14,12 @@ struct Options {
   std::string value;
   bool flag = false;
   int64_t limit = 20;
+  struct Undo {
+    bool since = false;
+    bool force = false;
+    bool list = false;
+    bool diff = false;
+  } undo;
   ServeOptions serve;
   Workspace workspace;
   std::string transport = "stdio";
@@ -63,6 +69,9 @@ Result<> audit_search(OwnerClient& client, const Options& options);
 Result<> audit_show(OwnerClient& client, const Options& options);
 Result<> audit_export(OwnerClient& client, const Options& options);
 Result<> audit_verify(OwnerClient& client, const Options& options);
+
+// undo.cpp
+Result<> undo(OwnerClient& client, const Options& options);
 
 // jobs.cpp
 Result<> jobs_list(OwnerClient& client, const Options& options);

@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 
 const WAIT_MS = 30_000;
 
-/** A command's output without the status line that ends it. */
+const STATUS_AND_UNDO_NOTE = /(?<=^|\n)\[[^\n]*\](\n\[(Changed|Undo does not)[^\n]*\])?\n?$/;
+
+/** A command's output without the lines that end it: its status, and what it changed. */
 export function outputOf({ text }) {
-  const status = /(?<=^|\n)\[[^\n]*\]\n?$/.exec(text);
+  const status = STATUS_AND_UNDO_NOTE.exec(text);
   assert.ok(status, `no status line in: ${text.slice(-500)}`);
   return text.slice(0, status.index);
 }

@@ -136,7 +136,8 @@ struct ApplyPatch {
     std::set<std::string> keys;
     const auto patches = CO_TRY(checked(call, keys));
     const auto turns = CO_TRY(co_await call.take_turns(std::move(keys)));
-    co_return CO_TRY(draft(call, patches)).commit(folder.real);
+    DraftTree tree = CO_TRY(draft(call, patches));
+    co_return co_await tree.commit(folder.real);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "tools/search/wildcard.hpp"
+#include "base/tree/wildcard.hpp"
 
 #include <fnmatch.h>
 
@@ -8,7 +8,7 @@
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
 
-namespace deskhand::tools {
+namespace deskhand::tree {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
@@ -61,6 +61,7 @@ Wildcard::Wildcard(std::string_view pattern, Unit unit) : is_anchored_(pattern.c
   }
   // A trailing ** means what is inside a folder, not the folder.
   if (parts_.empty() || parts_.back().form == Part::Form::any_folders) parts_.push_back({Part::Form::suffix});
+  if (parts_.size() == 2 && parts_[0].form == Part::Form::any_folders) is_anchored_ = false;
 }
 
 bool Wildcard::matches(std::string_view path, std::string_view name) const {
@@ -127,4 +128,4 @@ bool WildcardSet::could_match_below(std::string_view folder) const {
                              [&](const Wildcard& wildcard) { return wildcard.could_match_below(folder); });
 }
 
-}  // namespace deskhand::tools
+}  // namespace deskhand::tree

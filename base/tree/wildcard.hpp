@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "base/result.hpp"
 
-namespace deskhand::tools {
+namespace deskhand::tree {
 
 /// A pattern as in .gitignore: one without a slash matches a name at any depth, `**` spans folders, and a dot
 /// is an ordinary character. Matching takes no more than the pattern's length times the path's.
@@ -19,6 +20,8 @@ class Wildcard {
   /// `path` is relative, and `name` its last part.
   bool matches(std::string_view path, std::string_view name) const;
   bool could_match_below(std::string_view folder) const;
+  /// If not, the name alone decides.
+  bool needs_path() const { return is_anchored_; }
 
  private:
   struct Part {
@@ -38,6 +41,7 @@ class WildcardSet {
   static Result<WildcardSet> of(const std::vector<std::string>& patterns);
 
   bool empty() const { return wildcards_.empty(); }
+  bool needs_paths() const { return std::ranges::any_of(wildcards_, &Wildcard::needs_path); }
   bool matches(std::string_view path, std::string_view name) const;
   bool could_match_below(std::string_view folder) const;
 
@@ -45,4 +49,4 @@ class WildcardSet {
   std::vector<Wildcard> wildcards_;
 };
 
-}  // namespace deskhand::tools
+}  // namespace deskhand::tree

@@ -1,9 +1,9 @@
-#include "tools/search/tracked.hpp"
+#include "base/tree/tracked.hpp"
 
 #include "base/packing.hpp"
 #include "base/text/strings.hpp"
 
-namespace deskhand::tools {
+namespace deskhand::tree {
 
 std::vector<std::string> paths_in_index(std::string_view index, size_t hash_bytes) {
   constexpr size_t stat_bytes = 40;
@@ -34,4 +34,4 @@ std::vector<std::string> paths_in_index(std::string_view index, size_t hash_byte
   return paths;
 }
 
-}  // namespace deskhand::tools
+}  // namespace deskhand::tree
