@@ -1,17 +1,20 @@
 // Entry point, started by ./run inside a private network namespace.
 
 import { networkInterfaces } from "node:os";
+import { checkpoint } from "./scenarios/checkpoint.ts";
 import { edit } from "./scenarios/edit.ts";
 import { flood } from "./scenarios/flood.ts";
 import { git } from "./scenarios/git.ts";
 import { load } from "./scenarios/load.ts";
 import { read, readLarge } from "./scenarios/read.ts";
 import { glob, grep } from "./scenarios/search.ts";
+import { searchIndex } from "./scenarios/search-index.ts";
 import { shell } from "./scenarios/shell.ts";
 import { start } from "./scenarios/start.ts";
 import { describeMachine } from "./support/machine.ts";
 import { abortAll } from "./support/processes.ts";
 import { createScratch, removeScratch, type Scratch } from "./support/scratch.ts";
+import { largeTree, mediumTree, smallTree } from "./support/trees.ts";
 
 const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
   Object.entries({
@@ -25,6 +28,10 @@ const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
     flood,
     grep,
     glob,
+    "index-3k": (scratch: Scratch) => searchIndex(scratch, smallTree(scratch)),
+    "index-30k": (scratch: Scratch) => searchIndex(scratch, mediumTree(scratch)),
+    "index-300k": (scratch: Scratch) => searchIndex(scratch, largeTree(scratch)),
+    checkpoint,
   }),
 );
 
@@ -33,7 +40,9 @@ function refuse(message: string): never {
   process.exit(2);
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : [...scenarios.keys()];
+// Copying and removing its 3 GB of files takes minutes, so it runs only when named.
+const usual = [...scenarios.keys()].filter((name) => name !== "index-300k");
+const names = process.argv.length > 2 ? process.argv.slice(2) : usual;
 const chosen = names.map(
   (name) =>
     scenarios.get(name) ??

@@ -6,7 +6,7 @@ export const protocolVersion = "2025-06-18";
 export interface ToolResult {
   content?: { text?: string }[];
   isError?: boolean;
-  _meta?: { deskhand?: { status?: string; exitCode?: number } };
+  _meta?: { deskhand?: { status?: string; exitCode?: number; changed?: string[] } };
 }
 
 export interface Message {

@@ -17,6 +17,7 @@ function describe(scratch: Scratch, tree: string, results: Set<string>): string 
   const files = run(scratch, ["rg", "-uu", "--files", tree]).split("\n").length - 1;
   return (
     `The peers' node_modules, ${files} files, in the page cache. ` +
+    "Deskhand is called with `includeIgnored`, so it scans as the others do, without its index. " +
     `Each reply must hold exactly the ${results.size} results that rg finds.`
   );
 }

@@ -16,6 +16,11 @@ export function residentMb(pid: number): number {
   return statusField(pid, "VmRSS") / 1024;
 }
 
+/** Heap and stacks, leaving out mapped files such as the database. */
+export function privateMb(pid: number): number {
+  return statusField(pid, "RssAnon") / 1024;
+}
+
 /** The given processes and all their descendants, each once. */
 export function withDescendants(roots: number[]): number[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);

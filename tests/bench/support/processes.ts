@@ -1,6 +1,7 @@
 // Starts and ends programs. Only processes started here are ever signalled.
 
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Scratch } from "./scratch.ts";
 
@@ -29,6 +30,24 @@ export function run(scratch: Scratch, [program = "", ...args]: string[]): string
     timeout: patienceMs,
     maxBuffer: 64 << 20,
   });
+}
+
+/** Waits for a process's background work to end: until all its threads have slept for a while. */
+export async function untilIdle(pid: number): Promise<void> {
+  const isBusy = (thread: string) => {
+    try {
+      return /\) [RD] /.test(readFileSync(`/proc/${pid}/task/${thread}/stat`, "utf8"));
+    } catch {
+      // The thread has just ended.
+      return true;
+    }
+  };
+  // Such work has the lowest priority, so a busy machine holds it up for long.
+  const deadline = performance.now() + 5 * patienceMs;
+  for (let quiet = 0; quiet < 10; await sleep(20)) {
+    quiet = readdirSync(`/proc/${pid}/task`).some(isBusy) ? 0 : quiet + 1;
+    if (performance.now() > deadline) throw new Error(`process ${pid} never came to rest`);
+  }
 }
 
 /** A long-lived program in a process group of its own, so that its children end with it. */
