@@ -55,6 +55,15 @@ using WorkspaceActor = Takes<ListProject,    // the files as they are now
                              ForgetProject,  // drop the baseline
                              WorkDone>;      // the worker has done one of the last two
 
+using RunTableActor = Takes<PutRun,     // store it, and start its agent job
+                            RunMoved,   // note it, and pass it on
+                            AwaitRun,   // for the agent job, if it has not ended
+                            ListRuns>;  // newest first
+
+using AgentJobActor = Takes<AwaitRun,   // answer on news, the end or time; or cancel first
+                            RunMoved,   // the driver has got further
+                            WorkDone>;  // the driver has returned
+
 struct Context;
 
 SupervisorActor spawn_supervisor(caf::actor_system& system, Context& context);
@@ -65,6 +74,8 @@ JobTableActor spawn_job_table(caf::actor_system& system, Context& context);
 JobActor spawn_job(caf::actor_system& system, Context& context, const AdoptJob& job);
 WorkspaceTableActor spawn_workspace_table(caf::actor_system& system, Context& context);
 WorkspaceActor spawn_workspace(caf::actor_system& system, Context& context, const std::string& root);
+RunTableActor spawn_run_table(caf::actor_system& system, Context& context);
+AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run);
 ApprovalDeskActor spawn_approval_desk(caf::actor_system& system, Context& context);
 ApprovalActor spawn_approval(caf::actor_system& system, Context& context,
                              const storage::ApprovalRecord& record);
@@ -76,6 +87,7 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AddGrant)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AdoptJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ApprovalClosed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitJob)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitRun)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::CallEnded)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DecideApproval)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Dismiss)
@@ -85,8 +97,11 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::JobEnded)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::KeeperSpoke)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListJobs)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListProject)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListRuns)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::OrderJob)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::PutRun)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunCall)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunMoved)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SeekApproval)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Submit)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SyncProject)

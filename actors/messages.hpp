@@ -11,6 +11,7 @@
 #include "config/grant.hpp"
 #include "storage/change.hpp"
 #include "storage/records.hpp"
+#include "storage/runs.hpp"
 
 /// What actors say to each other; interfaces.hpp lists who takes what. Tools need no CAF to send these.
 namespace deskhand {
@@ -160,6 +161,29 @@ struct SyncProject : ForProject {
 
 struct ForgetProject : ForProject {
   Reply<> reply;
+};
+
+/// A new run, or a change to one that has ended. If its status is `running`, it starts.
+struct PutRun {
+  storage::RunRecord run;
+  Reply<> reply;
+};
+
+struct RunMoved {
+  storage::RunRecord run;
+};
+
+/// Answered when the run has ended, if not before.
+struct AwaitRun {
+  std::string id;
+  Instant until;
+  bool cancels = false;
+  int64_t or_past = INT64_MAX;
+  Reply<storage::RunRecord> reply;
+};
+
+struct ListRuns {
+  Reply<std::vector<storage::RunRecord>> reply;
 };
 
 struct TidyHistory {};

@@ -20,6 +20,8 @@ void Post::send(Message message) const {
     send_to<ApprovalDeskActor>(system_, names::approval_desk, std::move(message));
   } else if constexpr (takes<WorkspaceTableActor, Message>) {
     send_to<WorkspaceTableActor>(system_, names::workspace_table, std::move(message));
+  } else if constexpr (takes<RunTableActor, Message>) {
+    send_to<RunTableActor>(system_, names::run_table, std::move(message));
   } else {
     send_to<SupervisorActor>(system_, names::supervisor, std::move(message));
   }
@@ -29,12 +31,16 @@ template void Post::send(AddGrant) const;
 template void Post::send(AdoptJob) const;
 template void Post::send(ApprovalClosed) const;
 template void Post::send(AwaitJob) const;
+template void Post::send(AwaitRun) const;
 template void Post::send(DecideApproval) const;
 template void Post::send(ForgetProject) const;
 template void Post::send(JobEnded) const;
 template void Post::send(ListJobs) const;
 template void Post::send(ListProject) const;
+template void Post::send(ListRuns) const;
 template void Post::send(OrderJob) const;
+template void Post::send(PutRun) const;
+template void Post::send(RunMoved) const;
 template void Post::send(SeekApproval) const;
 template void Post::send(Submit) const;
 template void Post::send(SyncProject) const;

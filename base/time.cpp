@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ctime>
+
 namespace deskhand {
 
 int64_t epoch_ms() {
@@ -17,6 +19,16 @@ std::string iso_time(int64_t ms) {
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
                      clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
                      clock.subseconds().count());
+}
+
+std::optional<int64_t> local_time_ms(const std::string& text, const char* format, int64_t now_ms) {
+  const std::time_t now = now_ms / 1000;
+  std::tm parts{};
+  localtime_r(&now, &parts);
+  parts.tm_sec = 0;
+  parts.tm_isdst = -1;
+  if (strptime(text.c_str(), format, &parts) == nullptr) return std::nullopt;
+  return int64_t{std::mktime(&parts)} * 1000;
 }
 
 }  // namespace deskhand

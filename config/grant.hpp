@@ -13,6 +13,13 @@ struct Grant {
   std::string subject;
 
   bool operator==(const Grant&) const = default;
+  void describe(json::Fields& fields);
 };
+DESKHAND_ENUM_NAMES(Grant::Kind, "tool", "readPath", "writePath", "host", "command");
+
+inline void Grant::describe(json::Fields& fields) {
+  fields.required("kind", kind);
+  fields.required("subject", subject);
+}
 
 }  // namespace deskhand

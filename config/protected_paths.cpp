@@ -24,9 +24,7 @@ constexpr std::string_view browser_profiles =
     "~/.mozilla ~/.thunderbird ~/.config/mozilla ~/.config/google-chrome ~/.config/google-chrome-beta "
     "~/.config/chromium ~/.config/BraveSoftware ~/.config/microsoft-edge ~/.config/vivaldi ~/.config/opera "
     "~/snap/firefox ~/snap/chromium ~/.var/app";
-constexpr std::string_view agent_logins =
-    "~/.claude ~/.claude.json ~/.codex ~/.gemini ~/.openclaw ~/.hermes ~/.copilot ~/.config/github-copilot "
-    "~/.local/share/opencode";
+constexpr std::string_view other_agents_logins = "~/.copilot ~/.config/github-copilot";
 constexpr std::string_view system_secrets =
     "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private";
 constexpr std::string_view start_up_files =
@@ -73,15 +71,8 @@ class Collector {
 
   void add(std::vector<os::PathRule>& rules, std::string_view path, Access access, std::string_view why,
            bool liftable = true) const {
-    rules.push_back({os::absolute(path, "/", policy.home), access, std::string(why), liftable});
-    // The same programs' settings, where the owner has moved them.
-    for (const auto& [usual, name] :
-         {std::pair{"~/.config/", "XDG_CONFIG_HOME"}, {"~/.local/share/", "XDG_DATA_HOME"}}) {
-      if (path.starts_with(usual) && variable(name).starts_with('/')) {
-        rules.push_back(
-            {os::join(variable(name), path.substr(std::strlen(usual))), access, std::string(why), liftable});
-      }
-    }
+    for (std::string& place : with_moved_places(path, policy.home, environment_))
+      rules.push_back({std::move(place), access, std::string(why), liftable});
   }
 
   void add_all(std::vector<os::PathRule>& rules, std::string_view list, Access access, std::string_view why,
@@ -148,6 +139,35 @@ std::span<const ToolchainFolder> toolchain_folders() {
   return folders;
 }
 
+std::vector<std::string> with_moved_places(std::string_view path, const std::string& home,
+                                           const os::Environment& environment) {
+  std::vector<std::string> places = {os::absolute(path, "/", home)};
+  for (const auto& [usual, name] : {std::pair{"~/.config/", "XDG_CONFIG_HOME"},
+                                    {"~/.local/share/", "XDG_DATA_HOME"},
+                                    {"~/.local/state/", "XDG_STATE_HOME"},
+                                    {"~/.cache/", "XDG_CACHE_HOME"}}) {
+    const auto moved = environment.find(name);
+    if (path.starts_with(usual) && moved != environment.end() && moved->second.starts_with('/'))
+      places.push_back(os::join(moved->second, path.substr(std::strlen(usual))));
+  }
+  return places;
+}
+
+std::vector<std::string> login_paths(const Agent& agent, const std::string& home,
+                                     const os::Environment& environment) {
+  std::vector<std::string> paths;
+  for (const std::string& login : agent.logins) {
+    if (!login.starts_with('$')) {
+      std::ranges::move(with_moved_places(login, home, environment), std::back_inserter(paths));
+    } else if (const auto named = environment.find(login.substr(1)); named != environment.end() &&
+                                                                     named->second.starts_with('/') &&
+                                                                     !os::is_within(home, named->second)) {
+      paths.push_back(named->second);
+    }
+  }
+  return paths;
+}
+
 os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
                            const std::string& own_program) {
   Collector all(home, environment);
@@ -159,9 +179,13 @@ os::PathPolicy path_policy(const Settings& settings, const Home& home, const os:
   all.add_all(guards, logins, Access::hidden, "a place for keys and logins");
   all.add_all(guards, system_secrets, Access::hidden, "a place for keys and logins");
   all.add_all(guards, browser_profiles, Access::hidden, "a browser profile");
-  all.add_all(guards, agent_logins, Access::hidden, "a coding agent's login");
+  all.add_all(guards, other_agents_logins, Access::hidden, "a coding agent's login");
+  for (const Agent& agent : known_agents(settings)) {
+    for (const std::string& login : login_paths(agent, home.user, environment))
+      all.add(guards, login, Access::hidden, agent.login_rule());
+  }
   all.guard_named(
-      "XAUTHORITY GNUPGHOME KUBECONFIG CODEX_HOME CLAUDE_CONFIG_DIR GH_CONFIG_DIR DOCKER_CONFIG "
+      "XAUTHORITY GNUPGHOME KUBECONFIG GH_CONFIG_DIR DOCKER_CONFIG "
       "AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR LOCALANT_HOME",
       Access::hidden, "a place for keys and logins");
   all.guard_named("SSH_AUTH_SOCK XDG_RUNTIME_DIR DOCKER_HOST DBUS_SESSION_BUS_ADDRESS TMUX WAYLAND_DISPLAY",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/os/path_rules.hpp"
+#include "config/agents.hpp"
 #include "config/home.hpp"
 #include "config/settings.hpp"
 
@@ -13,6 +14,13 @@ inline constexpr std::string_view outside_allowed_directories = "outside securit
 /// may move sockets and logins from their usual places.
 os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
                            const std::string& own_program);
+
+/// The absolute path, and the same where the owner's XDG variables have moved it.
+std::vector<std::string> with_moved_places(std::string_view path, const std::string& home,
+                                           const os::Environment& environment);
+
+std::vector<std::string> login_paths(const Agent& agent, const std::string& home,
+                                     const os::Environment& environment);
 
 /// Folders that a toolchain makes on first use. Programs cannot add entries to the home folder or its
 /// settings folders, so the gateway makes these beforehand.

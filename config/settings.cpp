@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/text/strings.hpp"
+#include "config/agents.hpp"
 
 namespace deskhand {
 namespace {
@@ -118,6 +119,55 @@ void Settings::Search::describe(json::Fields& fields) {
       .within(0, terabyte);
 }
 
+void Settings::Autopilot::Provider::describe(json::Fields& fields) {
+  fields.optional("enabled", enabled);
+  fields.tolerate_others();
+}
+
+void Settings::Autopilot::FallbackPolicy::describe(json::Fields& fields) {
+  constexpr auto keys = std::to_array<std::pair<const char*, const char*>>({
+      {"onTimeout", "Whether the next agent tries after one ran out of time,"},
+      {"onNonZeroExit", "or failed otherwise,"},
+      {"onEmptyOutput", "or said and changed nothing,"},
+      {"onNoChanges", "or changed nothing,"},
+      {"onRateLimit", "or hit a limit,"},
+      {"onCommandNotFound", "or is not installed,"},
+      {"onAuthError", "or is logged out,"},
+      {"onSafetyBlock", "or refused on safety grounds,"},
+      {"onApprovalRequired", "or was denied a permission."},
+  });
+  for (size_t i = 0; i < keys.size(); ++i) fields.optional(keys[i].first, on.at(i), keys[i].second);
+}
+
+void Settings::Autopilot::describe(json::Fields& fields) {
+  fields.optional("primary", primary, "The coding agent that is tried first.");
+  fields.optional("fallbacks", fallbacks, "Those that follow, in order.").within(0, 16);
+  fields.optional("providers", providers, "An agent's id with `{\"enabled\": false}` leaves it out.");
+  fields.optional("fallbackPolicy", fallback_policy);
+  fields
+      .optional("maxFixRounds", max_fix_rounds,
+                "How often `fix` gives a failed validation back to the agent.")
+      .within(0, 20);
+  fields.optional("sharedFolders", shared_folders,
+                  "Ignored folders with these names are linked into a run's worktree.");
+  fields.tolerate_others();
+}
+
+void Settings::CodingAgent::describe(json::Fields& fields) {
+  fields.optional("enabled", enabled);
+  fields.optional("command", command);
+  fields.optional("format", format);
+  fields.optional("args", args);
+  fields.optional("planArgs", plan_args);
+  fields.optional("executeArgs", execute_args);
+  fields.optional("timeoutMs", timeout_ms).within(1, day_ms);
+  fields.optional("logins", logins);
+  fields.optional("env", environment);
+  fields.optional("secrets", secrets);
+  fields.optional("hosts", hosts);
+  fields.tolerate_others();
+}
+
 void Settings::ProjectKind::describe(json::Fields& fields) {
   fields.required("name", name);
   fields.required("marker", marker, "A file that such a project has at its top.").within(1, 255);
@@ -143,6 +193,9 @@ void Settings::describe(json::Fields& fields) {
   fields.optional("jobs", jobs);
   fields.optional("undo", undo);
   fields.optional("search", search);
+  fields.optional("autopilot", autopilot);
+  fields.optional("codingAgents", coding_agents,
+                  "[Changes to coding agents, and your own](autopilot.md#agents), by id.");
   fields.optional("projects", projects, "Kinds of project, tried before the built-in ones.");
   fields.optional("languageServers", language_servers, "Language servers, tried before the built-in ones.");
   fields.tolerate_others();  // a LocalAnt file has more sections
@@ -163,6 +216,12 @@ Result<Settings> read_settings(json::View document) {
   TRY(check_each(security.allowed_hosts, host_form(), "security.allowedHosts",
                  "host, *.domain or host:port"));
   TRY(check_each(security.allowed_commands, words, "security.allowedCommands", "a command"));
+  TRY(check_agent_settings(settings));
+  for (const auto& [id, agent] : settings.coding_agents) {
+    TRY(check_each(agent.logins, path, fmt::format("codingAgents.{}.logins", id), full_path));
+    TRY(check_each(agent.hosts, host_form(), fmt::format("codingAgents.{}.hosts", id),
+                   "host, *.domain or host:port"));
+  }
   for (const auto* paths : {&security.hidden_paths, &security.read_only_paths}) {
     for (const std::string& entry : *paths) {
       if (entry.contains('*'))

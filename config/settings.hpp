@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/json/shape.hpp"
 
 namespace deskhand {
@@ -13,6 +15,11 @@ DESKHAND_ENUM_NAMES(Profile, "minimal", "coding", "full");
 
 enum class Switch : bool { off, on };
 DESKHAND_ENUM_NAMES(Switch, "off", "on");
+
+/// What a coding agent prints.
+enum class AgentFormat : uint8_t { text, acp, claude, codex, opencode, openclaw, antigravity, hermes };
+DESKHAND_ENUM_NAMES(AgentFormat, "text", "acp", "claude", "codex", "opencode", "openclaw", "antigravity",
+                    "hermes");
 
 /// The content of config.json. Each `describe` says what a setting means.
 struct Settings {
@@ -84,6 +91,43 @@ struct Settings {
     int64_t max_index_bytes = 256 << 20;
     void describe(json::Fields& fields);
   } search;
+
+  struct Autopilot {
+    struct Provider {
+      bool enabled = true;
+      void describe(json::Fields& fields);
+    };
+    struct FallbackPolicy {
+      /// In the order of storage::Verdict, from `timeout` on.
+      std::array<bool, 9> on = {true, true, true, true, true, true, true, false, false};
+      void describe(json::Fields& fields);
+    };
+
+    std::string primary = "claude-code";
+    std::vector<std::string> fallbacks = {"codex", "opencode"};
+    std::map<std::string, Provider> providers;
+    FallbackPolicy fallback_policy;
+    int64_t max_fix_rounds = 3;
+    std::vector<std::string> shared_folders = {"node_modules",     ".venv", "venv", "vendor",
+                                               "bower_components", "deps"};
+    void describe(json::Fields& fields);
+  } autopilot;
+
+  struct CodingAgent {
+    bool enabled = true;
+    std::string command;
+    std::optional<AgentFormat> format;
+    std::vector<std::string> args;
+    std::vector<std::string> plan_args;
+    std::vector<std::string> execute_args;
+    int64_t timeout_ms = 1'800'000;
+    std::vector<std::string> logins;
+    std::map<std::string, std::string> environment;
+    std::vector<std::string> secrets;
+    std::vector<std::string> hosts;
+    void describe(json::Fields& fields);
+  };
+  std::map<std::string, CodingAgent> coding_agents;
 
   struct ProjectKind {
     std::string name;

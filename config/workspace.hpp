@@ -11,6 +11,8 @@ struct Workspace {
   std::string root;
   bool read_only = false;
   bool allow_host_exec = false;
+  bool allow_codex = false;
+  std::string codex_program = "codex";
   int64_t max_seconds = 600;
   int64_t max_concurrent = 2;
   int64_t max_output_bytes = 131'072;

@@ -19,11 +19,13 @@ enum class Table : uint8_t {
   replays,
   checkpoints,
   projects,
-  baselines
+  baselines,
+  runs,
+  rests
 };
 inline constexpr auto table_names =
     std::to_array<const char*>({"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays",
-                                "checkpoints", "projects", "baselines"});
+                                "checkpoints", "projects", "baselines", "runs", "rests"});
 
 /// A change to `audit` appends its value to the chain, and its key is ignored.
 struct Change {

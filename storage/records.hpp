@@ -22,6 +22,7 @@ struct JobRecord {
   /// What gets its changes, and where; the roots in base64, as a path may be any bytes.
   std::string checkpoint;
   std::vector<std::string> projects;
+  std::string agent;
 
   void set_project_roots(const std::set<std::string>& roots) {
     std::ranges::transform(roots, std::back_inserter(projects), crypto::base64);
@@ -42,6 +43,7 @@ struct JobRecord {
     fields.optional("errorsApart", has_errors_apart);
     fields.optional("checkpoint", checkpoint);
     fields.optional("projects", projects);
+    fields.optional("agent", agent);
   }
 };
 

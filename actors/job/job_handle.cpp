@@ -2,6 +2,7 @@
 
 #include "actors/job/files.hpp"
 #include "base/crypto.hpp"
+#include "base/os/sockets.hpp"
 #include "base/text/utf8.hpp"
 
 namespace deskhand {
@@ -33,20 +34,27 @@ void record_and_adopt(Post post, AdoptJob job) {
 
 }  // namespace
 
+std::string new_job_id() {
+  return crypto::random_hex(6);
+}
+
 Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
   if (os::inspect(order.program.folder).value_or(os::FileInfo{}).kind != os::Kind::directory) {
     co_return fail(codes::invalid, "{} is not a directory.", order.program.folder);
   }
   const bool is_listed = !order.title.empty();
   JobHandle job;
-  job.record_ = {crypto::random_hex(6),
+  job.record_ = {order.id,
                  text::abridge(call.redactor()->apply(order.title), max_title_bytes),
                  order.program.folder,
                  call.request->caller.conversation(),
                  epoch_ms(),
                  order.program.input_kind == os::Program::Input::terminal,
                  order.errors_apart};
-  if (is_listed) CO_TRY(co_await call.coverage.cover_job(job.record_));
+  job.record_.agent = order.agent;
+  if (is_listed && order.cover != Cover::none) CO_TRY(co_await call.coverage.cover_job(job.record_));
+  if (order.cover == Cover::required && call.coverage.has_gap())
+    co_return fail(codes::too_large, "Nothing ran. {}", call.coverage.warning());
   const JobPaths paths(call.context.home, job.record_.id);
   const auto launch = [&]() -> Result<os::Fd> {
     job.output_ = TRY(make_spool(call, order, paths.output));
@@ -128,6 +136,13 @@ Task<> JobHandle::await_output(Call& call, Instant until, uint64_t past) const {
 
 Task<> JobHandle::tell(Call& call, os::Order order, std::string argument) const {
   co_return co_await call.ask(OrderJob{record_.id, order, std::move(argument)});
+}
+
+Task<> JobHandle::give_input(Call& call, std::string bytes) const {
+  constexpr size_t step = os::max_packet_bytes - 1;
+  for (size_t at = 0; at < bytes.size(); at += step)
+    CO_TRY(co_await tell(call, os::Order::input, bytes.substr(at, step)));
+  co_return {};
 }
 
 Task<> JobHandle::cancel(Call& call) const {

@@ -4,6 +4,11 @@
 
 namespace deskhand {
 
+/// Whether undo is to cover a listed job. One that is `required` does not run without.
+enum class Cover : uint8_t { if_possible, required, none };
+
+std::string new_job_id();
+
 struct JobOrder {
   os::Program program;
   /// What `shell_list` shows. Empty for a step of some tool, which is not listed and leaves no file.
@@ -12,6 +17,10 @@ struct JobOrder {
   /// Hidden paths that this one program may read. It then gets a sandbox that no other job shares, and the
   /// computer's network, so it must run nothing that a caller can change.
   std::vector<std::string> logins;
+  Cover cover = Cover::if_possible;
+  /// The coding agent that it is, if any.
+  std::string agent;
+  std::string id = new_job_id();
 };
 
 /// A tool's hold on a job. Reading needs no message, since the spool is a file.
@@ -33,6 +42,7 @@ class JobHandle {
   Task<> await_output(Call& call, Instant until, uint64_t past) const;
 
   Task<> tell(Call& call, os::Order order, std::string argument = {}) const;
+  Task<> give_input(Call& call, std::string bytes) const;
   /// Returns when the whole tree is gone, or at the call's deadline.
   Task<> cancel(Call& call) const;
 

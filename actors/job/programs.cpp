@@ -90,9 +90,9 @@ Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Ca
 
 Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files,
                                 const std::vector<std::string>& logins) {
+  program.environment.emplace("HOME", call.base_folder());
   program.environment.insert(call.snapshot().program_environment.begin(),
                              call.snapshot().program_environment.end());
-  program.environment["HOME"] = call.base_folder();
   os::Enclosure enclosure;
   if (call.settings().security.sandbox == Switch::on) {
     make_toolchain_folders(call);

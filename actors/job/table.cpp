@@ -77,7 +77,7 @@ class JobTable {
       context_.post.send(SyncProject{{root},
                                      SyncProject::Event::job_ended,
                                      storage::checkpoint_id(job.record.checkpoint),
-                                     {},
+                                     {.job = ended.id},
                                      {},
                                      ended.was_awaited});
     keep(job, ended.kept_bytes, epoch_ms());

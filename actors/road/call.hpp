@@ -23,6 +23,9 @@ class Call {
   /// Holds these grants in place of the conversation's, until the next `refresh`.
   void lift_rules(const std::vector<Grant>& lifts);
 
+  /// Likewise, for any change to the rules.
+  void set_paths(os::PathRules rules) { paths_ = std::make_shared<os::PathRules>(std::move(rules)); }
+
   const Snapshot& snapshot() const { return *snapshot_; }
   const Settings& settings() const { return snapshot_->settings; }
   const os::PathRules& paths() const { return *paths_; }

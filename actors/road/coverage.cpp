@@ -209,6 +209,7 @@ Task<> Coverage::finish(bool changes_things) {
   }
   co_return co_await sync(job_->project_roots(), {.event = is_job_running_ ? Event::look : Event::job_ended,
                                                   .id = id_,
+                                                  .job = {.job = job_->id},
                                                   .is_awaited = changes_things,
                                                   .wants_report = true});
 }
@@ -238,7 +239,7 @@ std::string Coverage::fields(json::Writer::Filter filter) const {
   json::Writer out(std::move(filter));
   out.begin_object();
   if (report_.can_be_undone || may_change_more) out.key("checkpointId").string(storage::checkpoint_name(id_));
-  if (job_ && !report_.changed.empty()) {
+  if (job_ && lists_changes && !report_.changed.empty()) {
     out.key("changed").begin_array();
     std::for_each_n(report_.changed.begin(), std::min(report_.changed.size(), max_listed),
                     [&](const std::string& path) { out.string(path); });

@@ -26,6 +26,8 @@ class Coverage {
 
   /// Before a job starts: notes in its record the checkpoint that will get its changes.
   Task<> cover_job(storage::JobRecord& job);
+  /// Its jobs add to this checkpoint of an earlier call.
+  void resume(storage::Position id) { id_ = id; }
   /// This call is about that job. Without a spool it never started.
   void follow(const storage::JobRecord& job, std::shared_ptr<const os::Spool> spool);
 
@@ -35,10 +37,14 @@ class Coverage {
   /// For the caller, and empty if there is nothing to say: what changed, and what undo cannot bring back.
   std::string summary() const;
   std::string warning() const;
+  bool has_gap() const { return !report_.gap.empty(); }
   const std::set<std::string>& changed() const { return report_.changed; }
   bool has_fields() const { return id_ != 0; }
   /// A JSON object to join to the reply's data.
   std::string fields(json::Writer::Filter filter) const;
+
+  /// Off for a tool whose result has a `changed` of its own.
+  bool lists_changes = true;
 
   /// What a command's words lead to.
   std::vector<std::string> entered_folders;

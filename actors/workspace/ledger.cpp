@@ -38,7 +38,7 @@ Result<ChangeReport> Ledger::sync(const SyncProject& order) {
     // Who has ended is settled before the look, so that none of their changes can come after it.
     storage::ProjectRecord next = project_;
     std::erase_if(next.running, [&](const storage::Origin& job) {
-      return (order.event == SyncProject::Event::job_ended && job.id == order.id) ||
+      return (order.event == SyncProject::Event::job_ended && job.job == order.job.job) ||
              (inherited_.contains(job.id) && has_ended(job));
     });
     if (order.event == SyncProject::Event::job_will_start) next.running.push_back(order.job);

@@ -100,8 +100,14 @@ PathRules::PathRules(const PathPolicy& policy) : shared_(std::make_shared<Shared
 
 PathRules PathRules::with(std::vector<PathRule> grants) const {
   PathRules granted = *this;
-  granted.grants_ = std::move(grants);
+  std::ranges::move(grants, std::back_inserter(granted.grants_));
   return granted;
+}
+
+PathRules PathRules::capped(std::vector<PathRule> caps) const {
+  PathRules narrower = *this;
+  narrower.caps_ = std::move(caps);
+  return narrower;
 }
 
 const PathRule& PathRules::rule_for(std::string_view real) const {
@@ -122,7 +128,8 @@ const PathRule& PathRules::rule_for(std::string_view real) const {
     if (cap.access < strictest->access || (cap.access == strictest->access && strictest->liftable))
       strictest = &cap;
   }
-  return *strictest;
+  const PathRule* cap = Shared::deepest(caps_, real);
+  return cap != nullptr && cap->access < strictest->access ? *cap : *strictest;
 }
 
 std::optional<PathRule> PathRules::guard_of_other_name(const FileInfo& file) const {
@@ -146,7 +153,8 @@ std::optional<PathRule> PathRules::guard_of_other_name(const FileInfo& file) con
 
 std::vector<const PathRule*> PathRules::below(std::string_view folder) const {
   std::vector<const PathRule*> found;
-  for (const auto* rules : {&std::as_const(shared_->areas), &std::as_const(shared_->guards), &grants_}) {
+  for (const auto* rules :
+       {&std::as_const(shared_->areas), &std::as_const(shared_->guards), &grants_, &caps_}) {
     for (const PathRule& rule : *rules) {
       if (rule.path.size() > folder.size() && is_within(rule.path, folder)) found.push_back(&rule);
     }
@@ -167,10 +175,11 @@ bool PathRules::is_stale() const {
 }
 
 bool PathRules::operator==(const PathRules& other) const {
-  return shared_ == other.shared_ &&
-         std::ranges::equal(grants_, other.grants_, [](const PathRule& a, const PathRule& b) {
-           return a.path == b.path && a.access == b.access;
-         });
+  const auto is_same = [](const PathRule& a, const PathRule& b) {
+    return a.path == b.path && a.access == b.access;
+  };
+  return shared_ == other.shared_ && std::ranges::equal(grants_, other.grants_, is_same) &&
+         std::ranges::equal(caps_, other.caps_, is_same);
 }
 
 }  // namespace deskhand::os

@@ -36,6 +36,9 @@ class PathRules {
   /// A grant lifts the rules at or above its real path, and none below it.
   PathRules with(std::vector<PathRule> grants) const;
 
+  /// Nothing gets more access than the deepest of `caps` gives. One must cover "/".
+  PathRules capped(std::vector<PathRule> caps) const;
+
   const PathRule& rule_for(std::string_view real) const;
 
   /// The guard that covers this file under another of its names, if one does.
@@ -57,6 +60,7 @@ class PathRules {
   struct Shared;
   std::shared_ptr<Shared> shared_;
   std::vector<PathRule> grants_;
+  std::vector<PathRule> caps_;
 };
 
 }  // namespace deskhand::os

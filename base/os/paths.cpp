@@ -79,7 +79,7 @@ Result<std::string> real_path(std::string_view path, std::vector<std::string>* l
 
 std::string find_program(std::string_view name, std::string_view search_path) {
   for (const std::string_view folder : text::split(search_path, ':')) {
-    std::string path = join(folder, name);
+    std::string path = name.starts_with('/') ? std::string(name) : join(folder, name);
     struct stat status{};
     if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0)
       return path;

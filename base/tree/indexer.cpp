@@ -1,6 +1,9 @@
 #include "base/tree/indexer.hpp"
 
 #include "base/text/encoding.hpp"
+#include "base/text/spellings.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
 
 namespace deskhand::tree {
 namespace {
@@ -19,7 +22,9 @@ Result<> index_file(const std::string& real, const State& state, std::string& bu
   } else if (buffer.size() < file.info.size) {
     TRY(os::read_into(buffer, file.fd.get(), 0, file.info.size));
   }
-  state.grams = new Grams(buffer);
+  const auto holds = [&](std::string_view letter) { return text::find(buffer, letter) != std::string::npos; };
+  if (text::is_ascii(buffer) || std::ranges::none_of(text::fold_to_ascii, holds))
+    state.grams = new Grams(buffer);
   return {};
 }
 

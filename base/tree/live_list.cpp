@@ -144,7 +144,13 @@ Result<SharedFolder> LiveList::visit(const std::string& real, const SharedFolder
   const std::vector<Entry>& entries = is_read_again ? next->entries : old->entries;
   for (size_t i = 0; i < entries.size(); ++i) {
     const Entry& entry = entries[i];
-    if (!entry.is_listed()) continue;
+    if (!entry.is_listed()) {
+      // It may be a new name for a file that is listed.
+      if (news.changes_names && news.names.contains(entry.name) &&
+          os::inspect(os::join(real, entry.name)).value_or(os::FileInfo{}).has_other_names())
+        has_new_hard_link_ = true;
+      continue;
+    }
     const Entry* before = !is_read_again ? &entry : old ? old->find(entry.name) : nullptr;
     const bool is_named = !news.names.empty() && news.names.contains(entry.name);
     const bool is_known = before != nullptr && before->state && before->kind == entry.kind;

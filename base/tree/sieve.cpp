@@ -156,8 +156,11 @@ void Sieve::enter(const std::string& folder, const std::vector<os::Entry>& entri
   if (std::ranges::count(entries, ".git", &os::Entry::name) > 0) enter_repository(folder, sources);
   const auto own = std::ranges::find(entries, ".gitignore", &os::Entry::name);
   if (own == entries.end()) return;
-  const Reader reader{*paths_, own->kind == os::Kind::symlink ? sources : nullptr};
-  add_rules(folder, reader.text(os::join(folder, own->name)));
+  const std::string path = os::join(folder, own->name);
+  // A write under another name raises no event here.
+  const bool is_shared = sources != nullptr && (own->kind == os::Kind::symlink ||
+                                                os::inspect(path).value_or(os::FileInfo{}).has_other_names());
+  add_rules(folder, Reader{*paths_, is_shared ? sources : nullptr}.text(path));
 }
 
 void Sieve::enter_as(const Sieve& earlier) {

@@ -24,7 +24,7 @@ for (const [state, leave] of Object.entries({
     project.write({ mine: "mine" });
     const output = await home.cli("undo");
     assert.deepEqual(project.snapshot(), { a: "1\n", b: "two\n", mine: "mine" });
-    assert.ok(output.startsWith(`Restored ${project.path("b")}\n`), output);
+    assert.ok(output.startsWith(`Took back ${project.path("b")}\n`), output);
     const redone = await home.cliJson("undo", /deskhand undo (\w+)\n$/.exec(output)[1]);
     assert.deepEqual(redone.changed, [project.path("b")]);
     assert.equal(project.text("b"), "2\n");

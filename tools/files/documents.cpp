@@ -1,7 +1,7 @@
 #include "tools/files/documents.hpp"
 
+#include "actors/job/step.hpp"
 #include "base/text/strings.hpp"
-#include "tools/shell/step.hpp"
 
 namespace deskhand::tools {
 namespace {

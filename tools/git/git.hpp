@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actors/job/step.hpp"
 #include "tools/shell/output.hpp"
-#include "tools/shell/step.hpp"
 
 namespace deskhand::tools {
 

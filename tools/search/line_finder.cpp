@@ -84,7 +84,10 @@ Result<LineFinder> LineFinder::compile(const std::string& query, bool is_regex, 
         finder.pattern_->error());
   }
   finder.strings_ = strings_required_by(pattern, options);
-  if (!finder.strings_.empty()) finder.required_.emplace(finder.strings_, text::Literals::Case::ignore_ascii);
+  if (finder.strings_.empty()) return finder;
+  std::vector<std::string> signs = finder.strings_;
+  signs.insert(signs.end(), text::fold_to_ascii.begin(), text::fold_to_ascii.end());
+  finder.required_.emplace(signs, text::Literals::Case::ignore_ascii);
   return finder;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/job/excerpt.hpp"
 #include "actors/job/job_handle.hpp"
 
 /// Turning a job's spool into replies.
@@ -23,17 +24,6 @@ struct JobFacts {
   }
 };
 
-/// Output from `begin` to `end`, redacted and cut between characters.
-struct Excerpt {
-  std::string text;
-  uint64_t begin = 0;
-  uint64_t end = 0;
-};
-
-/// Starts later than `offset` if that part was dropped. `state` bounds it, so that text and status agree.
-Result<Excerpt> excerpt(const Call& call, const os::Spool& spool, const os::SpoolHeader& state,
-                        uint64_t offset, size_t most);
-
 /// The output from `offset` (negative: from the end) on, or a terminal's screen; then a line with the status.
 Result<Text<JobFacts>> output_from(Call& call, const JobHandle& job, int64_t offset,
                                    std::optional<int64_t> most);
@@ -44,8 +34,5 @@ Result<Text<JobFacts>> output_overview(Call& call, const JobHandle& job, std::op
 /// `output`, then a line with the status and the call's notes. Reading goes on at `next`.
 Text<JobFacts> with_status(Call& call, const JobHandle& job, const os::SpoolHeader& state, std::string output,
                            uint64_t next);
-
-/// What the sandbox may have had to do with a failure that printed this; empty if nothing.
-std::string sandbox_hint(const Call& call, std::string_view output, bool has_failed = true);
 
 }  // namespace deskhand::tools

@@ -73,6 +73,11 @@ struct StopAll {
   void describe(json::Fields&) {}
 
   static Task<json::Nothing> run(Call& call) {
+    std::vector<storage::RunRecord> runs = CO_TRY(co_await call.ask(ListRuns{}));
+    std::erase_if(
+        runs, [&](const auto& run) { return !run.is_running() || call.context.closing.stop_requested(); });
+    for (const auto& run : runs) CO_TRY(co_await call.ask(AwaitRun{.id = run.id, .cancels = true}));
+    for (const auto& run : runs) CO_TRY(co_await call.ask(AwaitRun{run.id, call.deadline}));
     // Newest first, so that no queued job starts in the room that an older one leaves.
     const auto jobs = CO_TRY(co_await call.ask(ListJobs{}));
     for (const auto& job : jobs) CO_TRY(co_await call.ask(OrderJob{job.id, os::Order::cancel}));

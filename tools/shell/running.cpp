@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include "base/os/sockets.hpp"
 #include "base/text/screen.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
@@ -103,9 +102,7 @@ Task<> send_input(Call& call, const JobHandle& job, std::string bytes, bool then
   }
   if (state.unread_input > max_unread_input)
     co_return fail(codes::busy, "Job {} has not read its earlier input yet.", job.record().id);
-  constexpr size_t step = os::max_packet_bytes - 1;
-  for (size_t at = 0; at < bytes.size(); at += step)
-    CO_TRY(co_await job.tell(call, os::Order::input, bytes.substr(at, step)));
+  CO_TRY(co_await job.give_input(call, std::move(bytes)));
   if (then_end) co_return co_await job.tell(call, os::Order::end_input);
   co_return {};
 }

@@ -68,20 +68,36 @@ Result<std::string> text_of(const Call& call, const Version& version) {
   return call.redactor()->apply(TRY(text::decode(std::move(bytes), encoding)));
 }
 
-Result<std::string> hunks_of(const Call& call, const Step& step) {
+using Hashes = std::set<std::string>;
+
+/// Of all that .env files have held, under whatever name it turns up later.
+Hashes dotenv_contents(const storage::Transaction& view) {
+  Hashes hashes;
+  storage::scan_checkpoints(view, std::nullopt, [&](const storage::StoredCheckpoint& stored) {
+    for (const Step& step : stored.steps()) {
+      if (is_dotenv_name(os::name_in(step.path))) hashes.insert({step.before.content, step.after.content});
+    }
+    return true;
+  });
+  hashes.erase("");
+  return hashes;
+}
+
+Result<std::string> hunks_of(const Call& call, const Step& step, const Hashes& secret) {
   // Values that have left such a file may be unknown to the redactor.
-  if (is_dotenv_name(os::name_in(step.path))) return fail(codes::secret_denied, "It holds secrets.");
+  if (secret.contains(step.before.content) || secret.contains(step.after.content))
+    return fail(codes::secret_denied, "It holds secrets.");
   if (!step.before.can_be_restored() || !step.after.can_be_restored()) return std::string();
   call.context.policy->learn_dotenv({step.path}, call.request->arrived);
   return unified_diff(TRY(text_of(call, step.before)), TRY(text_of(call, step.after)));
 }
 
-std::string diff_of(const Call& call, const Step& step) {
+std::string diff_of(const Call& call, const Step& step, const Hashes& secret) {
   const std::string path = text::make_visible(step.path);
   const std::string before = form_of(step.before);
   const std::string after = form_of(step.after);
   const std::string heading = before == after ? "" : fmt::format("{}: was {}, now {}\n", path, before, after);
-  const auto hunks = hunks_of(call, step);
+  const auto hunks = hunks_of(call, step, secret);
   if (!hunks)
     return fmt::format("{}[The content of {} is not shown. {}]\n", heading, path, hunks.error().message);
   return hunks->empty() ? heading : fmt::format("{0}--- {1}\n+++ {1}\n{2}", heading, path, *hunks);
@@ -171,14 +187,18 @@ struct CheckpointList {
     }
     CO_TRY(co_await catch_up(call, std::move(roots)));
     Result<std::vector<Merged>> found;
-    CO_TRY(
-        call.context.database().read([&](const storage::Transaction& view) { found = gather(call, view); }));
+    Hashes secret;
+    CO_TRY(call.context.database().read([&](const storage::Transaction& view) {
+      found = gather(call, view);
+      if (shows_diff) secret = dotenv_contents(view);
+    }));
     const auto room = static_cast<size_t>(call.settings().security.max_output_bytes) - 256;
     Text<Listing> reply;
     for (Merged& merged : CO_TRY(std::move(found))) {
       if (reply.text.size() <= room) reply.meta.checkpoints.push_back(item_of(call, merged, reply.text));
       for (const Step& step : merged.head.steps) {
-        if (shows_diff && reply.text.size() <= room && !call.should_stop()) reply.text += diff_of(call, step);
+        if (shows_diff && reply.text.size() <= room && !call.should_stop())
+          reply.text += diff_of(call, step, secret);
       }
     }
     if (reply.text.size() > room || call.should_stop()) {
@@ -213,6 +233,11 @@ struct OwnersList : CheckpointList {
 };
 
 }  // namespace
+
+Task<std::string> checkpoint_diff(Call& call, std::string name, size_t room) {
+  const CheckpointList list{.name = std::move(name), .shows_diff = true};
+  co_return text::abridge(CO_TRY(co_await list.run(call)).text, room);
+}
 
 Tool checkpoint_list_tool() {
   return declare<CheckpointList>();

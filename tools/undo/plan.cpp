@@ -57,6 +57,7 @@ class Planner {
     for (const auto& [path, aim] : plan.aims) plan.others.erase(path);
     std::erase_if(plan.aims, [&](const auto& entry) {
       if (entry.second.target.can_be_restored()) return false;
+      if (entry.second.expected.form == storage::Version::Form::absent) plan.vanished.insert(entry.first);
       return plan.lost.insert(entry.first).second;
     });
   }

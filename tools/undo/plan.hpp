@@ -21,6 +21,8 @@ struct UndoPlan {
   std::set<std::string> others;
   /// No copy was kept.
   std::set<std::string> lost;
+  /// Those of them that the calls removed, or gave a name that undo would remove.
+  std::set<std::string> vanished;
   /// A job ran for so long that the owner has probably worked beside it.
   bool is_unsure = false;
 };

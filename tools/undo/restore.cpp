@@ -65,9 +65,25 @@ Result<> apply(const Call& call, const std::vector<Step>& steps, std::vector<boo
   return outcome;
 }
 
+/// A read-only folder has to be opened for a moment, though it ends as it is.
+void add_read_only_parents(const Call& call, std::vector<Step>& steps) {
+  std::set<std::string> parents;
+  for (const Step& step : steps) parents.emplace(os::parent_of(step.path));
+  for (const Step& step : steps) parents.erase(step.path);
+  for (const std::string& parent : parents) {
+    const auto info = os::inspect(parent);
+    if (!info || info->kind != os::Kind::directory || (info->mode & owner_may_change) == owner_may_change ||
+        call.paths().rule_for(parent).access < os::Access::writable)
+      continue;
+    steps.push_back({parent, {Form::folder, info->mode}, {Form::folder, info->mode}});
+  }
+  std::ranges::sort(steps, {}, &Step::path);
+}
+
 }  // namespace
 
-Result<> restore(const Call& call, const std::vector<Step>& steps) {
+Result<> restore(const Call& call, std::vector<Step> steps) {
+  add_read_only_parents(call, steps);
   std::vector<bool> reached(steps.size());
   Result<> outcome = apply(call, steps, reached, false);
   if (!outcome) {

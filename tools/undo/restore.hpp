@@ -4,8 +4,8 @@
 
 namespace deskhand::tools {
 
-/// Takes each path from its step's `before` to its `after`, which must be restorable. The steps are sorted by
-/// path. A folder that still holds something stays. If a step fails, those done are taken back.
-Result<> restore(const Call& call, const std::vector<storage::Step>& steps);
+/// Takes each path from its step's `before` to its `after`, which must be restorable.
+/// A folder that still holds something stays. If a step fails, those done are taken back.
+Result<> restore(const Call& call, std::vector<storage::Step> steps);
 
 }  // namespace deskhand::tools

@@ -1,4 +1,5 @@
 #include "actors/road/guards.hpp"
+#include "base/os/saving.hpp"
 #include "tools/families.hpp"
 #include "tools/files/text_file.hpp"
 #include "tools/undo/listing.hpp"
@@ -33,6 +34,22 @@ Result<> check_rules(Call& call, const UndoPlan& plan) {
   return {};
 }
 
+const int64_t gateway_start_ms = epoch_ms();
+
+/// A gateway that died while saving a file has left its draft beside it.
+void remove_stale_drafts(const UndoPlan& plan) {
+  std::set<std::string_view> folders;
+  for (const auto& [path, aim] : plan.aims) folders.insert(os::parent_of(path));
+  for (const std::string_view folder : folders) {
+    for (const os::Entry& entry : os::list_folder(std::string(folder))) {
+      if (!os::is_draft_name(entry.name)) continue;
+      const std::string draft = os::join(folder, entry.name);
+      if (os::inspect(draft).value_or(os::FileInfo{}).changed_ns / 1'000'000 < gateway_start_ms)
+        os::remove_file(draft);
+    }
+  }
+}
+
 struct Undo {
   static constexpr ToolInfo info{
       "undo", Risk::change, Profile::coding,
@@ -61,14 +78,28 @@ struct Undo {
     std::vector<storage::Step> steps;
     std::set<std::string> disputed;
     std::set<std::string> unkept;
+    std::set<std::string> removed;
     for (const auto& [path, aim] : plan.aims) {
       const Version now = call.coverage.before(path);
       if (now == aim.target) continue;
       if (now != aim.expected || aim.is_disputed) disputed.insert(path);
       if (!now.can_be_restored()) unkept.insert(path);
-      if (aim.target.form == Form::file && !call.context.history->contents.has(aim.target.content))
-        return fail(codes::not_found, "Nothing was changed: the copy of {} is gone.", path);
+      if (now.form == Form::file && aim.target.form == Form::absent) removed.insert(path);
+      // What is there now is needed too, to go back if a step fails.
+      for (const Version* version : {&aim.target, &now}) {
+        if (version->form != Form::file) continue;
+        const auto copy = call.context.history->contents.get(version->content);
+        if (!copy)
+          return fail(copy.error().code, "Nothing was changed, as {} cannot be restored. {}", path,
+                      copy.error().message);
+      }
       steps.push_back({path, now, aim.target});
+    }
+    if (!force && disputed.empty() && !plan.vanished.empty() && !removed.empty()) {
+      return fail(codes::conflict,
+                  "Nothing was changed, as {} cannot be restored, and may now be among these: {}. Use force "
+                  "to remove them.",
+                  few_paths(plan.vanished, ""), few_paths(removed, ""));
     }
     if (force || (disputed.empty() && unkept.empty())) return steps;
     const std::string besides =
@@ -97,6 +128,7 @@ struct Undo {
     }
     const auto turns = CO_TRY(co_await call.take_turns(std::move(keys)));
     CO_TRY(co_await call.coverage.cover_files(std::move(targets), plan.subject));
+    remove_stale_drafts(plan);
     const auto steps = steps_of(call, plan);
     const Result<> restored = steps ? restore(call, *steps) : std::unexpected(steps.error());
     CO_TRY(co_await call.coverage.seal_files());

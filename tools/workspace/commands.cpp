@@ -1,5 +1,6 @@
 #include <unicode/unistr.h>
 
+#include "actors/agent/confinement.hpp"
 #include "tools/shell/output.hpp"
 #include "tools/shell/running.hpp"
 #include "tools/workspace/tools.hpp"
@@ -25,7 +26,7 @@ struct Streams {
 
 struct Command {
   JobFacts facts;
-  std::string kind = "shell";
+  std::string kind;
   std::string folder;
   std::string queued;
   std::optional<std::string> started;
@@ -36,6 +37,7 @@ struct Command {
     const os::SpoolHeader state = job.state();
     const std::string_view folder = os::relative_to(job.record().folder, call.base_folder());
     Command command{.facts = JobFacts::of(job.record().id, state),
+                    .kind = job.record().agent.empty() ? "shell" : job.record().agent,
                     .folder = std::string(folder.empty() ? "." : folder),
                     .queued = iso_time(job.record().created_ms)};
     if (state.started_ms > 0) command.started = iso_time(state.started_ms);
@@ -61,6 +63,16 @@ struct Command {
   }
 };
 
+Task<Command> start(Call& call, JobOrder order, std::optional<int64_t> seconds, int64_t usual_seconds) {
+  const int64_t most_seconds = call.context.workspace.value_or(Workspace{}).max_seconds;
+  if (seconds > most_seconds)
+    co_return fail(codes::invalid, "\"timeoutSeconds\" must be at most {} (--max-seconds).", most_seconds);
+  order.program.time_limit_ms = seconds.value_or(std::min(usual_seconds, most_seconds)) * 1000;
+  order.program.may_linger = false;
+  order.errors_apart = true;
+  co_return Command::of(call, CO_TRY(co_await JobHandle::start(call, std::move(order))), true);
+}
+
 struct Start {
   static constexpr ToolInfo info{
       "start_command", Risk::execute, Profile::minimal,
@@ -77,15 +89,42 @@ struct Start {
   }
 
   Task<Command> run(Call& call) const {
-    const int64_t most_seconds = call.context.workspace.value_or(Workspace{}).max_seconds;
-    if (seconds > most_seconds)
-      co_return fail(codes::invalid, "\"timeoutSeconds\" must be at most {} (--max-seconds).", most_seconds);
     JobOrder order = shell_order(call, command, folder);
     order.program.arguments[0] = "/bin/sh";
-    order.program.time_limit_ms = seconds.value_or(std::min<int64_t>(120, most_seconds)) * 1000;
-    order.program.may_linger = false;
-    order.errors_apart = true;
-    co_return Command::of(call, CO_TRY(co_await JobHandle::start(call, std::move(order))), true);
+    return start(call, std::move(order), seconds, 120);
+  }
+};
+
+struct StartCodex {
+  static constexpr ToolInfo info{
+      "start_codex", Risk::execute, Profile::minimal,
+      "Hand a task to Codex, which can change only the workspace. Follow it with get_command."};
+  std::string prompt;
+  ReadablePath folder{{{"."}}};
+  std::optional<int64_t> seconds;
+  bool is_wanted = true;
+
+  void describe(json::Fields& fields) {
+    fields.required("prompt", prompt).within(1, 128'000);
+    fields.optional("cwd", folder);
+    fields.optional("timeoutSeconds", seconds, "1800 unless set, and at most maxCommandSeconds.")
+        .within(1, 86'400);
+    fields.optional("userRequestedDelegation", is_wanted, "Use this tool only if the user asked for Codex.");
+  }
+
+  Task<Command> run(Call& call) const {
+    if (!is_wanted) co_return fail(codes::invalid, "Codex is started only if the user asked for it.");
+    Agent codex = CO_TRY(agent_named(call.settings(), "codex"));
+    codex.command = call.context.workspace.value_or(Workspace{}).codex_program;
+    JobOrder order = CO_TRY(agent::agent_order(call, codex, {.writable = call.base_folder()}));
+    auto& arguments = order.program.arguments;
+    // Its readers expect prose.
+    std::ranges::remove_copy(codex.arguments, std::back_inserter(arguments), "--json");
+    arguments.insert(arguments.end(), {"--ignore-user-config", "--color", "never", "-"});
+    order.title = "codex";
+    order.program.folder = folder.real;
+    order.program.input = prompt;
+    co_return co_await start(call, std::move(order), seconds, 1800);
   }
 };
 
@@ -203,8 +242,13 @@ struct ReadOutput {
 
 }  // namespace
 
-std::vector<Tool> workspace_command_tools() {
-  return {declare<Start>(), declare<Get>(), declare<Cancel>(), declare<List>(), declare<ReadOutput>()};
+std::vector<Tool> workspace_command_tools(const Workspace& workspace) {
+  std::vector<Tool> tools;
+  if (workspace.allow_host_exec) tools.push_back(declare<Start>());
+  if (workspace.allow_codex) tools.push_back(declare<StartCodex>());
+  if (!tools.empty())
+    tools.insert(tools.end(), {declare<Get>(), declare<Cancel>(), declare<List>(), declare<ReadOutput>()});
+  return tools;
 }
 
 }  // namespace deskhand::tools

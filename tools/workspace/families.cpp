@@ -12,7 +12,7 @@ std::vector<Family> workspace_families(const Workspace& workspace) {
   std::erase_if(tasks.tools,
                 [&](const Tool& tool) { return workspace.read_only && tool.info.risk != Risk::read; });
   Family shell = shell_family();
-  shell.tools = workspace.allow_host_exec ? workspace_command_tools() : std::vector<Tool>();
+  shell.tools = workspace_command_tools(workspace);
   Family control = control_family();
   control.tools.clear();
   Family audit = audit_family();

@@ -16,7 +16,6 @@ struct Info {
   struct Facts {
     Workspace flags;
     bool is_sandboxed = false;
-    bool has_codex = false;
     bool keeps_results = true;
     std::string warning;
     void describe(json::Fields& fields) {
@@ -24,7 +23,7 @@ struct Info {
       fields.required("readOnly", flags.read_only);
       fields.required("hostExecution", flags.allow_host_exec);
       fields.required("sandboxed", is_sandboxed);
-      fields.required("codexEnabled", has_codex);
+      fields.required("codexEnabled", flags.allow_codex);
       fields.required("textFileLimitBytes", flags.max_file_bytes);
       fields.required("commandOutputLimitBytes", flags.max_output_bytes);
       fields.required("maxConcurrentCommands", flags.max_concurrent);

@@ -25,6 +25,7 @@ class Grammar {
     settings();
     oversight();
     undo();
+    agents();
   }
 
   CLI::App app{"Lets an MCP client work on this computer, behind a sandbox, approvals and an audit log.",
@@ -82,6 +83,8 @@ class Grammar {
     CLI::Option* read_only = command->add_flag("--read-only", flags.read_only, "Offer no tool that writes");
     command->add_flag("--allow-host-exec", flags.allow_host_exec, "Offer commands, confined to the folder")
         ->excludes(read_only);
+    command->add_flag("--allow-codex", flags.allow_codex, "Offer start_codex")->excludes(read_only);
+    command->add_option("--codex-bin", flags.codex_program)->capture_default_str();
     command->add_option("--max-seconds", flags.max_seconds)
         ->check(CLI::Range(1, 86'400))
         ->capture_default_str();
@@ -149,10 +152,27 @@ class Grammar {
     add(jobs, "stop", cli::jobs_stop, "Cancel one", "ID");
   }
 
+  void agents() {
+    CLI::App* agents = group("agents", "Coding agents and autopilot runs");
+    shows(add(agents, "list", cli::agents_list, "Show the chain and the runs"));
+    shows(add(agents, "detect", cli::agents_detect, "Show which known agents are installed"));
+    shows(add(agents, "test", cli::agents_test, "Give each agent of the chain a tiny read-only task"))
+        ->add_option("AGENT", options.name, "Only this one");
+    CLI::App* run = shows(add(agents, "run", cli::agents_run, "Start a run and follow it", "TASK"));
+    run->add_option("--mode", options.agents.mode, "plan, review, execute, fix or pr")->capture_default_str();
+    run->add_option("--cwd", options.agents.folder)->capture_default_str();
+    run->add_option("--agent", options.value, "In place of the chain");
+    shows(add(agents, "logs", cli::agents_logs, "Follow a run, and show its result", "ID"));
+    shows(add(agents, "stop", cli::agents_stop, "Cancel a run; its work is kept", "ID"));
+    shows(add(agents, "apply", cli::agents_apply, "Apply a run's changes to your files", "ID"));
+    shows(add(agents, "discard", cli::agents_discard, "Remove a run's worktree and branch", "ID"));
+  }
+
   void undo() {
     CLI::App* command = shows(add(&app, "undo", cli::undo, "Take back what a call changed in files"));
     cli::Options::Undo& flags = options.undo;
-    command->add_option("ID", options.name, "Its checkpoint; the newest call's unless given");
+    command->add_option("ID", options.name, "Its checkpoint; the newest call's unless given")
+        ->check([](const std::string& id) { return id.empty() ? "It is empty" : ""; });
     CLI::Option* since = command->add_flag("--since", flags.since, "All later calls too");
     CLI::Option* force = command->add_flag("--force", flags.force, "Even files that have changed since");
     command->add_flag("--list", flags.list, "Only list the checkpoints")->excludes(since, force);

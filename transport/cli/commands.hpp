@@ -20,6 +20,10 @@ struct Options {
     bool list = false;
     bool diff = false;
   } undo;
+  struct Agents {
+    std::string mode = "plan";
+    std::string folder = ".";
+  } agents;
   ServeOptions serve;
   Workspace workspace;
   std::string transport = "stdio";
@@ -72,6 +76,16 @@ Result<> audit_verify(OwnerClient& client, const Options& options);
 
 // undo.cpp
 Result<> undo(OwnerClient& client, const Options& options);
+
+// agents.cpp
+Result<> agents_list(OwnerClient& client, const Options& options);
+Result<> agents_detect(OwnerClient& client, const Options& options);
+Result<> agents_test(OwnerClient& client, const Options& options);
+Result<> agents_run(OwnerClient& client, const Options& options);
+Result<> agents_logs(OwnerClient& client, const Options& options);
+Result<> agents_stop(OwnerClient& client, const Options& options);
+Result<> agents_apply(OwnerClient& client, const Options& options);
+Result<> agents_discard(OwnerClient& client, const Options& options);
 
 // jobs.cpp
 Result<> jobs_list(OwnerClient& client, const Options& options);

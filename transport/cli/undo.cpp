@@ -34,7 +34,7 @@ Result<> undo(OwnerClient& client, const Options& options) {
     say(result.pretty());
     return {};
   }
-  for (const json::View path : result["changed"].items()) say("Restored " + one_line(path.text(), 4096));
+  for (const json::View path : result["changed"].items()) say("Took back " + one_line(path.text(), 4096));
   if (result["note"].exists()) say(one_line(result["note"].text(), 8192));
   if (result["checkpointId"].exists())
     say(fmt::format("To take this back: deskhand undo {}", result["checkpointId"].text()));

@@ -74,7 +74,7 @@ CAF_TEST(the page of tools is current) {
 
 CAF_TEST(the page of the workspace is current) {
   std::string page;
-  for (const Family& family : tools::workspace_families({.allow_host_exec = true}))
+  for (const Family& family : tools::workspace_families({.allow_host_exec = true, .allow_codex = true}))
     page += entries_of(family.tools, false);
   check_page("workspace.md", page);
 }

@@ -1,13 +1,13 @@
-#include "tools/shell/step.hpp"
+#include "actors/job/step.hpp"
 
+#include "actors/job/excerpt.hpp"
 #include "base/text/strings.hpp"
-#include "tools/shell/output.hpp"
 
-namespace deskhand::tools {
+namespace deskhand {
 
 Task<JobHandle> run_step(Call& call, JobOrder order, std::string_view failure_code) {
   constexpr size_t most_complaint_bytes = 4096;
-  const std::string program = order.program.arguments[0] == "git" ? "git" : "The program";
+  const std::string program = failure_code == codes::git ? "git" : "The program";
   order.errors_apart = true;
   JobHandle step = CO_TRY(co_await JobHandle::start(call, std::move(order)));
   CO_TRY(co_await step.await_end(call, call.deadline));
@@ -34,4 +34,4 @@ Result<std::string> output_of(const JobHandle& step) {
   return TRY(step.output().read(0, state.written)).bytes;
 }
 
-}  // namespace deskhand::tools
+}  // namespace deskhand
