@@ -1,4 +1,5 @@
-// The real coding agents, from the tests' own install, as MCP clients of a gateway.
+// The real coding agents, from the tests' own install: how each is pointed at a scripted model,
+// and run as an MCP client of a gateway.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { TESTS_ROOT } from "./home.mjs";
@@ -9,6 +10,7 @@ import { run } from "./processes.mjs";
 export const SERVER = "deskhand";
 
 const PROMPT = "Carry out the script.";
+const DAY_MS = 86_400_000;
 const MACHINE = { x64: "x86_64", arm64: "aarch64" }[process.arch];
 const installed = (path) => join(TESTS_ROOT, "node_modules", path);
 
@@ -27,8 +29,22 @@ async function launch(binary, args, { home, files = {}, env }) {
 }
 
 export const claudeCode = {
+  id: "claude-code",
   name: "Claude Code",
   binary: installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`),
+
+  env: (model) => ({
+    ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  }),
+
+  loginFile: ".claude/.credentials.json",
+  login: (accessToken) => ({
+    claudeAiOauth: { accessToken, expiresAt: Date.now() + DAY_MS, scopes: ["user:inference"] },
+  }),
+
+  shell: (command) => ({ name: "Bash", input: { command } }),
+  write: (file_path, line) => ({ name: "Write", input: { file_path, content: `${line}\n` } }),
 
   run({ home, http }, model) {
     const headers = { Authorization: `Bearer ${http.token}` };
@@ -38,9 +54,8 @@ export const claudeCode = {
       ["--mcp-config", JSON.stringify({ mcpServers }), "--allowedTools", `mcp__${SERVER}`],
     ];
     const env = {
-      ANTHROPIC_BASE_URL: model.url,
+      ...this.env(model),
       ANTHROPIC_API_KEY: "made-up",
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       CLAUDE_CODE_MAX_RETRIES: "1",
       ENABLE_TOOL_SEARCH: "false", // Otherwise the model is shown only the names of MCP tools.
     };
@@ -56,28 +71,46 @@ export const claudeCode = {
 };
 
 export const codex = {
+  id: "codex",
   name: "Codex",
   binary: installed(
     `@openai/codex-linux-${process.arch}/vendor/${MACHINE}-unknown-linux-musl/bin/codex`,
   ),
 
+  /** Lines of TOML. `login` is the provider's line that says where its key comes from. */
+  settings: (model, login = "requires_openai_auth=true") => [
+    'model="scripted"',
+    'model_provider="scripted"',
+    'approval_policy="never"',
+    "check_for_update_on_startup=false",
+    `chatgpt_base_url="${model.url}/backend"`,
+    "analytics.enabled=false",
+    "features.plugins=false",
+    'model_providers.scripted.name="scripted"',
+    `model_providers.scripted.base_url="${model.url}/v1"`,
+    'model_providers.scripted.wire_api="responses"',
+    `model_providers.scripted.${login}`,
+  ],
+
+  /** The same as arguments, which need no file in its home. */
+  args(model, login) {
+    return this.settings(model, login).flatMap((line) => ["--config", line]);
+  },
+
+  loginFile: ".codex/auth.json",
+  login: (key) => ({ OPENAI_API_KEY: key }),
+
+  shell: (cmd) => ({ name: "exec_command", input: { cmd } }),
+  write(name, line) {
+    const patch = `*** Begin Patch\n*** Add File: ${name}\n+${line}\n*** End Patch`;
+    return this.shell(`apply_patch <<'END'\n${patch}\nEND`);
+  },
+
   run({ home, http }, model) {
     const config = `
-      model = "scripted"
-      model_provider = "scripted"
-      approval_policy = "never"
-      check_for_update_on_startup = false
-      chatgpt_base_url = "${model.url}/backend"
-      analytics.enabled = false
-      features.plugins = false
-
-      [model_providers.scripted]
-      name = "scripted"
-      base_url = "${model.url}/v1"
-      wire_api = "responses"
-      env_key = "MODEL_KEY"
-      request_max_retries = 0
-      stream_max_retries = 0
+      ${this.settings(model, 'env_key="MODEL_KEY"').join("\n")}
+      model_providers.scripted.request_max_retries = 0
+      model_providers.scripted.stream_max_retries = 0
 
       [mcp_servers.${SERVER}]
       url = "${http.url.href}"
@@ -96,6 +129,32 @@ export const codex = {
 
   offeredTools: (request) =>
     request.tools.find((tool) => tool.name === `mcp__${SERVER}`).tools.map((tool) => tool.name),
+};
+
+export const opencode = {
+  id: "opencode",
+  name: "opencode",
+  binary: installed(`opencode-linux-${process.arch}/bin/opencode`),
+
+  env: (model) => ({
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      model: "anthropic/scripted",
+      enabled_providers: ["anthropic"],
+      provider: {
+        anthropic: { options: { baseURL: `${model.url}/v1` }, models: { scripted: {} } },
+      },
+    }),
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    npm_config_registry: model.url, // It asks for a package at each start.
+  }),
+
+  loginFile: ".local/share/opencode/auth.json",
+  login: (key) => ({ anthropic: { type: "api", key } }),
+
+  shell: (command) => ({ name: "bash", input: { command, description: "A scripted step" } }),
+  write: (filePath, line) => ({ name: "write", input: { filePath, content: `${line}\n` } }),
 };
 
 /** Why `agent` cannot run here, if it cannot. */
