@@ -56,7 +56,7 @@ set(CPACK_PACKAGE_CONTACT "The Deskhand authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "MCP gateway to this computer, behind a sandbox and an audit log")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, git")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, git, libcurl4")
 set(CPACK_STRIP_FILES ON)
 include(CPack)
 

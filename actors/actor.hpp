@@ -120,6 +120,7 @@ inline constexpr caf::atom_value job_table = caf::atom("jobs");
 inline constexpr caf::atom_value approval_desk = caf::atom("approvals");
 inline constexpr caf::atom_value workspace_table = caf::atom("workspaces");
 inline constexpr caf::atom_value run_table = caf::atom("runs");
+inline constexpr caf::atom_value server_table = caf::atom("servers");
 inline caf::atom_value family(size_t index) {
   return caf::atom_from_string(fmt::format("family{}", index));
 }

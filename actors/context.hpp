@@ -5,6 +5,7 @@
 #include "actors/road/catalog.hpp"
 #include "actors/road/policy.hpp"
 #include "actors/workspace/history.hpp"
+#include "base/async/activity.hpp"
 #include "base/async/turns.hpp"
 #include "storage/store.hpp"
 
@@ -18,7 +19,11 @@ struct Presence {
   std::optional<int64_t> chosen_port;
   /// Makes the gateway shut down soon.
   std::function<void(bool cancel_jobs)> request_exit;
-  std::function<void()> tools_changed;
+  std::function<void()> tools_changed = [] {};
+  /// A downstream server's notification, for the clients that listen to it.
+  std::function<void(const std::string& server, std::string_view method, const std::string& params)>
+      server_spoke = [](auto&&...) {};
+  std::function<bool(const std::string& server)> has_listeners = [](auto&&) { return false; };
 };
 
 /// The parts of one gateway that outlive all its actors and calls. Each is safe on any thread, except that
@@ -34,6 +39,7 @@ struct Context {
   Post post;
   Presence presence;
   Turns turns;
+  Activity activity;
   /// Asks every call to answer now with what it has.
   std::stop_source closing;
 

@@ -53,10 +53,6 @@ struct Gateway::State {
   SystemConfig config;
   caf::actor_system system{config};
   Owned<SupervisorActor> supervisor;
-
-  std::mutex mutex;
-  std::condition_variable idle;
-  size_t calls = 0;
 };
 
 Gateway::Gateway(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -99,24 +95,16 @@ void Gateway::call(Request request, Reply<mcp::ToolResult> reply) {
   State& state = *state_;
   if (state.context->closing.stop_requested() && !request.caller.is_owner)
     return reply(fail(codes::busy, "The gateway is shutting down. Try again shortly."));
-  {
-    const std::lock_guard lock(state.mutex);
-    ++state.calls;
-  }
   // A call is over when nothing holds its request, which may be after the deadline has answered it.
-  const std::shared_ptr<const Request> shared(new Request(std::move(request)),
-                                              [&state](const Request* ended) {
-                                                delete ended;
-                                                const std::lock_guard lock(state.mutex);
-                                                if (--state.calls == 0) state.idle.notify_all();
-                                              });
+  const auto held = std::make_shared<std::pair<std::shared_ptr<void>, Request>>(
+      state.context->activity.hold(), std::move(request));
+  const std::shared_ptr<const Request> shared(held, &held->second);
   state.context->post.send(Submit{shared, std::move(reply)});
 }
 
 bool Gateway::drain() {
   context().closing.request_stop();
-  std::unique_lock lock(state_->mutex);
-  return state_->idle.wait_for(lock, time_to_drain, [&] { return state_->calls == 0; });
+  return context().activity.wait_for_end(time_to_drain);
 }
 
 }  // namespace deskhand

@@ -64,6 +64,20 @@ using AgentJobActor = Takes<AwaitRun,   // answer on news, the end or time; or c
                             RunMoved,   // the driver has got further
                             WorkDone>;  // the driver has returned
 
+using ServerTableActor = Takes<Relay,           // for the server's actor, started if need be
+                               DescribeServer,  // likewise
+                               WatchResources,  // likewise
+                               ReviewServers,   // for each of them
+                               ServerRuns>;     // note it
+
+using DownstreamActor = Takes<Relay,             // send it once the server is ready, or go on with it
+                              DescribeServer,    // its capabilities and tools
+                              WatchResources,    // subscribe
+                              ReviewServers,     // stop if the settings have changed
+                              ServerSpoke,       // a message or a failure from the channel
+                              ClientAnswered,    // for the server's question
+                              ClientCancelled>;  // tell the server
+
 struct Context;
 
 SupervisorActor spawn_supervisor(caf::actor_system& system, Context& context);
@@ -76,6 +90,8 @@ WorkspaceTableActor spawn_workspace_table(caf::actor_system& system, Context& co
 WorkspaceActor spawn_workspace(caf::actor_system& system, Context& context, const std::string& root);
 RunTableActor spawn_run_table(caf::actor_system& system, Context& context);
 AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run);
+ServerTableActor spawn_server_table(caf::actor_system& system, Context& context);
+DownstreamActor spawn_downstream(caf::actor_system& system, Context& context, const std::string& name);
 ApprovalDeskActor spawn_approval_desk(caf::actor_system& system, Context& context);
 ApprovalActor spawn_approval(caf::actor_system& system, Context& context,
                              const storage::ApprovalRecord& record);
@@ -89,7 +105,10 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ApprovalClosed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitRun)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::CallEnded)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ClientAnswered)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ClientCancelled)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DecideApproval)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DescribeServer)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Dismiss)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Flushed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ForgetProject)
@@ -100,13 +119,18 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListProject)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListRuns)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::OrderJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::PutRun)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Relay)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ReviewServers)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunCall)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunMoved)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SeekApproval)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ServerRuns)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ServerSpoke)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Submit)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SyncProject)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::TidyHistory)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Wake)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::WarmProject)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::WatchResources)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::WorkDone)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Write)

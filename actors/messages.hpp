@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/downstream/relay.hpp"
 #include "actors/request.hpp"
 #include "actors/workspace/report.hpp"
 #include "base/async/reply.hpp"

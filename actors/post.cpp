@@ -22,6 +22,8 @@ void Post::send(Message message) const {
     send_to<WorkspaceTableActor>(system_, names::workspace_table, std::move(message));
   } else if constexpr (takes<RunTableActor, Message>) {
     send_to<RunTableActor>(system_, names::run_table, std::move(message));
+  } else if constexpr (takes<ServerTableActor, Message>) {
+    send_to<ServerTableActor>(system_, names::server_table, std::move(message));
   } else {
     send_to<SupervisorActor>(system_, names::supervisor, std::move(message));
   }
@@ -33,6 +35,7 @@ template void Post::send(ApprovalClosed) const;
 template void Post::send(AwaitJob) const;
 template void Post::send(AwaitRun) const;
 template void Post::send(DecideApproval) const;
+template void Post::send(DescribeServer) const;
 template void Post::send(ForgetProject) const;
 template void Post::send(JobEnded) const;
 template void Post::send(ListJobs) const;
@@ -40,12 +43,16 @@ template void Post::send(ListProject) const;
 template void Post::send(ListRuns) const;
 template void Post::send(OrderJob) const;
 template void Post::send(PutRun) const;
+template void Post::send(Relay) const;
+template void Post::send(ReviewServers) const;
 template void Post::send(RunMoved) const;
 template void Post::send(SeekApproval) const;
+template void Post::send(ServerRuns) const;
 template void Post::send(Submit) const;
 template void Post::send(SyncProject) const;
 template void Post::send(TidyHistory) const;
 template void Post::send(WarmProject) const;
+template void Post::send(WatchResources) const;
 template void Post::send(Write) const;
 
 }  // namespace deskhand

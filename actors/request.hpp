@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <stop_token>
 
+#include "base/async/reply.hpp"
 #include "base/json/json.hpp"
 #include "base/time.hpp"
 
@@ -21,6 +24,33 @@ struct Caller {
   std::string conversation() const { return credential + "/" + label; }
 };
 
+/// What a downstream server may need of an MCP client. Its functions are empty if it takes no stream, and
+/// safe on any thread.
+struct Client {
+  bool is_modern = false;
+  /// Keeps `params` alive.
+  json::Document message;
+  json::View params;
+  json::Document capabilities;
+  /// Empty if it wants no logs.
+  std::string log_level;
+  std::function<void(std::string notification)> notify;
+  std::function<void(std::string_view params)> progress;
+  /// The reply is its whole response. For the legacy era only.
+  std::function<void(std::string_view method, std::string_view params, Reply<json::Document>)> ask;
+};
+
+/// The unlisted tool that takes a client's request to a downstream server, with `server`, `method` and
+/// `params`.
+inline constexpr std::string_view relay_tool = "mcp_relay";
+
+inline bool is_relayed(std::string_view method) {
+  constexpr auto methods = std::to_array<std::string_view>(
+      {"tools/list", "tools/call", "prompts/list", "prompts/get", "resources/list",
+       "resources/templates/list", "resources/read", "completion/complete"});
+  return std::ranges::count(methods, method) > 0;
+}
+
 struct Request {
   Caller caller;
   std::string tool;
@@ -31,6 +61,8 @@ struct Request {
   std::stop_source stop;
   /// Empty unless the client wants progress. Safe on any thread.
   std::function<void(std::string message)> progress;
+  /// Filled in only for a tool that relays.
+  Client client;
 };
 
 }  // namespace deskhand

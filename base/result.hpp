@@ -41,6 +41,8 @@ inline constexpr std::string_view not_text = "NOT_TEXT";
 inline constexpr std::string_view path_denied = "PATH_DENIED";
 inline constexpr std::string_view queue_full = "QUEUE_FULL";
 inline constexpr std::string_view secret_denied = "SECRET_DENIED";
+inline constexpr std::string_view server = "SERVER_FAILED";
+inline constexpr std::string_view server_denied = "SERVER_DENIED";
 inline constexpr std::string_view too_large = "FILE_TOO_LARGE";
 inline constexpr std::string_view unknown_tool = "UNKNOWN_TOOL";
 }  // namespace codes

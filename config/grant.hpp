@@ -17,6 +17,11 @@ struct Grant {
 };
 DESKHAND_ENUM_NAMES(Grant::Kind, "tool", "readPath", "writePath", "host", "command");
 
+inline std::vector<Grant> host_grants(const std::vector<std::string>& hosts, std::vector<Grant> others = {}) {
+  for (const std::string& host : hosts) others.push_back({Grant::Kind::host, host});
+  return others;
+}
+
 inline void Grant::describe(json::Fields& fields) {
   fields.required("kind", kind);
   fields.required("subject", subject);

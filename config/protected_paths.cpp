@@ -1,5 +1,7 @@
 #include "config/protected_paths.hpp"
 
+#include <re2/re2.h>
+
 #include <array>
 
 #include "base/text/spellings.hpp"
@@ -24,7 +26,7 @@ constexpr std::string_view browser_profiles =
     "~/.mozilla ~/.thunderbird ~/.config/mozilla ~/.config/google-chrome ~/.config/google-chrome-beta "
     "~/.config/chromium ~/.config/BraveSoftware ~/.config/microsoft-edge ~/.config/vivaldi ~/.config/opera "
     "~/snap/firefox ~/snap/chromium ~/.var/app";
-constexpr std::string_view other_agents_logins = "~/.copilot ~/.config/github-copilot";
+constexpr std::string_view other_agents_logins = "~/.config/Claude ~/.copilot ~/.config/github-copilot";
 constexpr std::string_view system_secrets =
     "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private";
 constexpr std::string_view start_up_files =
@@ -194,6 +196,18 @@ os::PathPolicy path_policy(const Settings& settings, const Home& home, const os:
   all.add_all(guards, start_up_files, Access::read_only, runs_later);
   all.guard_named("ZDOTDIR BASH_ENV GIT_CONFIG_GLOBAL", Access::read_only, runs_later);
   all.add(guards, own_program, Access::read_only, "the deskhand program", false);
+  for (const auto& [name, server] : settings.mcp_servers) {
+    if (server.sandbox == Switch::on || server.command.empty()) continue;
+    static const RE2 script(R"([^-].*\.([cm]?[jt]s|py|sh|rb|jar))");
+    constexpr std::string_view why = "a program that runs outside the sandbox";
+    if (server.command.contains('/'))
+      all.add(guards, os::absolute(server.command, home.user, home.user), Access::read_only, why);
+    for (const std::string& word : server.args) {
+      if (RE2::FullMatch(word, script))
+        all.add(guards, os::absolute(word, os::absolute(server.folder, home.user, home.user), home.user),
+                Access::read_only, why);
+    }
+  }
   const auto add_owners = [&](const std::vector<std::string>& paths, Access access, std::string_view why) {
     for (const std::string& typed : paths) {
       for (const std::string& path : text::spellings_of(typed)) all.add(guards, path, access, why);

@@ -4,6 +4,7 @@
 
 #include "base/text/strings.hpp"
 #include "config/agents.hpp"
+#include "config/servers.hpp"
 
 namespace deskhand {
 namespace {
@@ -168,6 +169,28 @@ void Settings::CodingAgent::describe(json::Fields& fields) {
   fields.tolerate_others();
 }
 
+void Settings::McpServer::describe(json::Fields& fields) {
+  fields.optional("command", command);
+  fields.optional("args", args);
+  fields.optional("env", environment);
+  fields.optional("cwd", folder);
+  fields.optional("url", url);
+  fields.optional("headers", headers);
+  fields.optional("bearerTokenSecretName", bearer_secret);
+  fields.optional("enabled", enabled);
+  fields.optional("description", description);
+  fields.optional("sandbox", sandbox);
+  fields.optional("hosts", hosts);
+  fields.optional("risk", risk).within(0, 4);
+  fields.optional("toolRisks", tool_risks);
+  fields.optional("expose", expose);
+  fields.optional("prefix", prefix);
+  fields.optional("startTimeoutMs", start_timeout_ms).within(1, day_ms);
+  fields.optional("timeoutMs", timeout_ms).within(1, day_ms);
+  fields.optional("idleMs", idle_ms).within(1, 365 * day_ms);
+  fields.tolerate_others();  // LocalAnt's `transport` follows from the rest
+}
+
 void Settings::ProjectKind::describe(json::Fields& fields) {
   fields.required("name", name);
   fields.required("marker", marker, "A file that such a project has at its top.").within(1, 255);
@@ -196,6 +219,7 @@ void Settings::describe(json::Fields& fields) {
   fields.optional("autopilot", autopilot);
   fields.optional("codingAgents", coding_agents,
                   "[Changes to coding agents, and your own](autopilot.md#agents), by id.");
+  fields.optional("mcpServers", mcp_servers, "[Other MCP servers](servers.md#settings), by name.");
   fields.optional("projects", projects, "Kinds of project, tried before the built-in ones.");
   fields.optional("languageServers", language_servers, "Language servers, tried before the built-in ones.");
   fields.tolerate_others();  // a LocalAnt file has more sections
@@ -216,6 +240,7 @@ Result<Settings> read_settings(json::View document) {
   TRY(check_each(security.allowed_hosts, host_form(), "security.allowedHosts",
                  "host, *.domain or host:port"));
   TRY(check_each(security.allowed_commands, words, "security.allowedCommands", "a command"));
+  for (const auto& [name, server] : settings.mcp_servers) TRY(check_server(name, server));
   TRY(check_agent_settings(settings));
   for (const auto& [id, agent] : settings.coding_agents) {
     TRY(check_each(agent.logins, path, fmt::format("codingAgents.{}.logins", id), full_path));

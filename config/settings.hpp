@@ -129,6 +129,35 @@ struct Settings {
   };
   std::map<std::string, CodingAgent> coding_agents;
 
+  struct McpServer {
+    std::string command;
+    std::vector<std::string> args;
+    std::map<std::string, std::string> environment;
+    std::string folder;
+    std::string url;
+    std::map<std::string, std::string> headers;
+    std::string bearer_secret;
+    bool enabled = true;
+    std::optional<std::string> description;
+    Switch sandbox = Switch::on;
+    std::vector<std::string> hosts;
+    int64_t risk = 3;
+    std::map<std::string, int64_t> tool_risks;
+    std::vector<std::string> expose;
+    std::optional<std::string> prefix;
+    int64_t start_timeout_ms = 60'000;
+    int64_t timeout_ms = 1'800'000;
+    int64_t idle_ms = 600'000;
+
+    int64_t risk_of(std::string_view tool) const {
+      const auto named = tool_risks.find(std::string(tool));
+      return named == tool_risks.end() ? risk : named->second;
+    }
+    std::string prefix_or(std::string_view name) const { return prefix.value_or(std::string(name) + "_"); }
+    void describe(json::Fields& fields);
+  };
+  std::map<std::string, McpServer> mcp_servers;
+
   struct ProjectKind {
     std::string name;
     std::string marker;

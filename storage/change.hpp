@@ -21,11 +21,12 @@ enum class Table : uint8_t {
   projects,
   baselines,
   runs,
-  rests
+  rests,
+  catalogs
 };
 inline constexpr auto table_names =
     std::to_array<const char*>({"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays",
-                                "checkpoints", "projects", "baselines", "runs", "rests"});
+                                "checkpoints", "projects", "baselines", "runs", "rests", "catalogs"});
 
 /// A change to `audit` appends its value to the chain, and its key is ignored.
 struct Change {

@@ -4,6 +4,7 @@
 
 #include "base/crypto.hpp"
 #include "base/json/shape.hpp"
+#include "base/mcp/tool_result.hpp"
 #include "config/risk.hpp"
 
 /// The values of the tables, stored as JSON. A later release may only add optional fields.
@@ -130,12 +131,33 @@ struct ReplayRecord {
   std::optional<std::string> text;
   /// Empty until the call has ended.
   std::string data;
+  mcp::Form form = mcp::Form::parts;
 
   void describe(json::Fields& fields) {
     fields.required("createdMs", created_ms);
     fields.required("fingerprint", fingerprint);
     fields.optional("text", text);
     fields.required("data", data);
+    fields.optional("form", form);
+  }
+};
+
+/// A downstream server's tools, as last listed.
+struct CatalogRecord {
+  /// A JSON array.
+  std::string tools;
+  /// Those that are new or different since the owner last looked.
+  std::vector<std::string> changed;
+
+  std::string warning(std::string_view server) const {
+    return fmt::format(
+        "The MCP server {0} has changed or added these tools: {1}. Review them with `deskhand mcp test {0}`.",
+        server, fmt::join(changed, ", "));
+  }
+
+  void describe(json::Fields& fields) {
+    fields.required("tools", tools);
+    fields.required("changed", changed);
   }
 };
 

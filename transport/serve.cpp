@@ -20,16 +20,16 @@ constexpr Millis patience{15'000};
 
 Result<> listen_on_sockets(Network& network, Gateway& gateway, McpServer& mcp) {
   const Home& home = gateway.context().home;
-  TRY(serve_lines(network, home.mcp_socket(), [&mcp](std::string line, LineReply reply) {
+  TRY(serve_lines(network, home.mcp_socket(), [&mcp](const std::string& line, LineReply reply) {
     const auto respond = [finish = std::move(reply.finish)](McpResponse response) {
       finish(std::move(response.body));
     };
-    mcp.receive(std::move(line), {{"stdio", "local", reply.connection},
-                                  reply.connection + " ",
-                                  std::nullopt,
-                                  std::move(reply.notify),
-                                  respond,
-                                  reply.gone});
+    mcp.receive(line, {{"stdio", "local", reply.connection},
+                       reply.connection + " ",
+                       std::nullopt,
+                       std::move(reply.notify),
+                       respond,
+                       reply.gone});
   }));
   // A separate socket, since `deskhand stdio` passes on whatever a caller sends. A line is a name, a space
   // and JSON.
@@ -83,10 +83,14 @@ Result<> serve(const Home& home, const std::vector<Family>& families, const Serv
   spdlog::default_logger()->sinks().push_back(
       std::make_shared<spdlog::sinks::rotating_file_sink_mt>(home.log(), log_file_bytes, 1));
   Context& context = gateway->context();
-  McpServer mcp(*gateway);
+  const auto server = std::make_shared<McpServer>(*gateway);
+  McpServer& mcp = *server;
   McpSite mcp_site(context, mcp, options.needs_token);
   ApiSite api_site(*gateway);
-  context.presence.tools_changed = [&mcp] { mcp.announce_tools_changed(); };
+  // Actors may call these until the gateway has ended.
+  context.presence.tools_changed = std::bind_front(&McpServer::announce_tools_changed, server);
+  context.presence.server_spoke = std::bind_front(&McpServer::announce, server);
+  context.presence.has_listeners = std::bind_front(&McpServer::has_listeners, server);
   context.presence.request_exit = [&network](bool cancel_jobs) {
     network->end(static_cast<Network::Ending>(cancel_jobs));
   };

@@ -76,13 +76,8 @@ class Driver {
                                  const std::vector<std::string>& hosts = {}) const {
     std::string_view label = run_.conversation;
     const std::string credential(text::take_until(label, '/'));
-    const Request request{.caller = {"autopilot", credential, std::string(label)},
-                          .tool = "autopilot",
-                          .stop = std::move(stop)};
-    RunCall order{std::make_shared<Request>(request), run_.grants, Instant::max()};
-    for (const std::string& host : hosts) order.grants.push_back({Grant::Kind::host, host});
-    auto call = std::make_unique<Call>(context_, std::move(order), workers_);
-    call->refresh();
+    auto call = Call::in_background(context_, {"autopilot", credential, std::string(label)}, "autopilot",
+                                    host_grants(hosts, run_.grants), workers_, std::move(stop));
     call->coverage.resume(storage::checkpoint_id(run_.checkpoint));
     if (run_.worktree) open_own_folder(*call, std::string(os::parent_of(run_.worktree->folder)));
     return call;

@@ -9,14 +9,13 @@ namespace deskhand {
 namespace {
 
 constexpr size_t max_title_bytes = 1000;
-constexpr uint64_t max_step_output_bytes = 128 << 20;
 
 Result<std::shared_ptr<const os::Spool>> make_spool(const Call& call, const JobOrder& order,
                                                     const std::string& path) {
   const bool is_listed = !order.title.empty();
   os::Fd file = TRY(is_listed ? os::open_private(path) : os::memory_file());
   const uint64_t most =
-      is_listed ? static_cast<uint64_t>(call.settings().jobs.max_spool_bytes) : max_step_output_bytes;
+      is_listed ? static_cast<uint64_t>(call.settings().jobs.max_spool_bytes) : order.most_output_bytes;
   return std::make_shared<const os::Spool>(
       TRY(os::Spool::create(std::move(file), most, order.program.input_kind != os::Program::Input::fixed)));
 }
@@ -61,8 +60,9 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
     if (order.errors_apart) job.errors_ = TRY(make_spool(call, order, paths.errors));
     order.program.may_linger = order.program.may_linger && is_listed;
     return call.context.programs->launch(
-        call, std::move(order.program), {job.output_.get(), job.errors_.get(), is_listed ? paths.socket : ""},
-        order.logins);
+        call, std::move(order.program),
+        {job.output_.get(), job.errors_.get(), is_listed ? paths.socket : "", std::move(order.streams)},
+        order.logins, order.is_exempt);
   };
   auto keeper = launch();
   Result<bool> adopted;

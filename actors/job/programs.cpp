@@ -89,12 +89,12 @@ Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Ca
 }
 
 Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files,
-                                const std::vector<std::string>& logins) {
+                                const std::vector<std::string>& logins, bool is_exempt) {
   program.environment.emplace("HOME", call.base_folder());
   program.environment.insert(call.snapshot().program_environment.begin(),
                              call.snapshot().program_environment.end());
   os::Enclosure enclosure;
-  if (call.settings().security.sandbox == Switch::on) {
+  if (call.settings().security.sandbox == Switch::on && !is_exempt) {
     make_toolchain_folders(call);
     enclosure.rules = logins.empty() ? call.paths() : with_logins(call, logins);
     enclosure.is_apart = !logins.empty();

@@ -15,7 +15,7 @@ class Programs {
 
   /// Completes the program's environment, and returns the connection to its keeper.
   Result<os::Fd> launch(const Call& call, os::Program program, const os::JobFiles& files,
-                        const std::vector<std::string>& logins);
+                        const std::vector<std::string>& logins, bool is_exempt);
 
   /// Waits on the keepers.
   os::Poller poller;

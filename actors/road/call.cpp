@@ -9,6 +9,17 @@ Call::Call(Context& gateway, RunCall order, std::shared_ptr<Workers> workers)
       deadline(order.deadline),
       workers_(std::move(workers)) {}
 
+std::unique_ptr<Call> Call::in_background(Context& gateway, Caller caller, std::string tool,
+                                          std::vector<Grant> grants, std::shared_ptr<Workers> workers,
+                                          std::stop_source stop) {
+  auto request = std::make_shared<Request>(
+      Request{.caller = std::move(caller), .tool = std::move(tool), .stop = std::move(stop)});
+  auto call = std::make_unique<Call>(gateway, RunCall{std::move(request), std::move(grants), Instant::max()},
+                                     std::move(workers));
+  call->refresh();
+  return call;
+}
+
 void Call::refresh(Instant as_of) {
   snapshot_ = context.policy->refreshed(as_of);
   lift_rules(grants);

@@ -11,6 +11,11 @@ class Call {
  public:
   Call(Context& gateway, RunCall order, std::shared_ptr<Workers> workers);
 
+  /// For an actor's own work: under the present rules, without a deadline.
+  static std::unique_ptr<Call> in_background(Context& gateway, Caller caller, std::string tool,
+                                             std::vector<Grant> grants, std::shared_ptr<Workers> workers,
+                                             std::stop_source stop);
+
   Context& context;
   const std::shared_ptr<const Request> request;
   const std::vector<Grant> grants;

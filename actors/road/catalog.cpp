@@ -44,7 +44,7 @@ std::vector<const Tool*> Catalog::listed(const Settings& settings) const {
   std::vector<const Tool*> tools;
   for (size_t family = 0; family < families_.size(); ++family) {
     for (const Tool& tool : families_[family].tools) {
-      if (is_listed({&tool, family}, settings)) tools.push_back(&tool);
+      if (tool.info.is_listed && is_listed({&tool, family}, settings)) tools.push_back(&tool);
     }
   }
   return tools;
@@ -54,15 +54,17 @@ std::string Catalog::listing(const Settings& settings) const {
   json::Writer out;
   out.begin_array();
   for (const Tool* tool : listed(settings)) {
-    const Risk risk = tool->info.risk;
     out.begin_object().key("name").string(tool->info.name).key("description").string(tool->info.description);
-    out.key("inputSchema").raw(input_schema(*tool)).key("annotations").begin_object();
-    out.key("readOnlyHint").boolean(risk == Risk::read).key("destructiveHint").boolean(risk >= Risk::change);
-    if (risk == Risk::read) out.key("idempotentHint").boolean(true);
-    out.key("openWorldHint").boolean(risk >= Risk::execute);
-    out.end_object().end_object();
+    write_annotations(out.key("inputSchema").raw(input_schema(*tool)), tool->info.risk);
+    out.end_object();
   }
   return out.end_array().take();
+}
+
+void write_annotations(json::Writer& out, Risk risk) {
+  out.key("annotations").begin_object();
+  out.key("readOnlyHint").boolean(risk == Risk::read).key("destructiveHint").boolean(risk >= Risk::change);
+  out.key("openWorldHint").boolean(risk >= Risk::execute).end_object();
 }
 
 std::string input_schema(const Tool& tool) {

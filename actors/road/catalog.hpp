@@ -38,6 +38,9 @@ class Catalog {
   std::unordered_map<std::string_view, Entry> owner_operations_;
 };
 
+/// Adds the hints that follow from a risk to a tool's open object.
+void write_annotations(json::Writer& out, Risk risk);
+
 std::string input_schema(const Tool& tool);
 
 }  // namespace deskhand

@@ -46,8 +46,8 @@ class Journey {
                             .take();
     }
     const Output output = finish(attempted);
-    mcp::ToolResult result{.is_error = !attempted};
-    if (!request_.caller.is_owner)
+    mcp::ToolResult result{.is_error = !attempted, .form = output.form};
+    if (!request_.caller.is_owner && output.form == mcp::Form::parts)
       result.content =
           mcp::content_of(output.text ? *output.text : output.data, output.image ? &*output.image : nullptr);
     (output.text ? result.meta : result.structured) = output.data;
@@ -73,7 +73,8 @@ class Journey {
     call_.refresh(request_.arrived);
     entry_.decision = Decision::refused;
     tool_ = CO_TRY(call_.context.catalog.callable(request_.tool, request_.caller.is_owner, call_.settings()));
-    entry_.risk = std::to_underlying(tool_->info.risk);
+    info_ = tool_->info;
+    entry_.risk = std::to_underlying(info_.risk);
     entry_.decision = Decision::not_required;
     invocation_ = tool_->prepare();
     const json::Fields arguments = invocation_->fields();
@@ -82,23 +83,27 @@ class Journey {
                               ? request_.arguments
                               : no_arguments.root()));
 
-    if (invocation_->idempotency_key) {
+    if ((assessment_ = CO_TRY(invocation_->assess(call_)))) {
+      info_.name = assessment_->name;
+      info_.risk = assessment_->risk;
+    }
+    if (invocation_->idempotency_key && info_.risk != Risk::read) {
       if (auto first = CO_TRY(co_await replay(*invocation_->idempotency_key))) co_return std::move(*first);
     }
-    clearance_ = CO_TRY(pass_guards(call_, tool_->info, arguments));
+    clearance_ = CO_TRY(pass_guards(call_, info_, arguments));
     entry_.risk = std::to_underlying(clearance_.risk);
     learn_secrets(request_.arrived);
-    if (auto pending = CO_TRY(co_await seek_consent(call_, tool_->info, *invocation_, clearance_, entry_)))
+    if (auto pending = CO_TRY(co_await seek_consent(call_, info_, *invocation_, clearance_, entry_)))
       co_return std::move(*pending);
 
-    if (tool_->info.risk != Risk::read) CO_TRY(co_await record_start());
+    if (info_.risk != Risk::read) CO_TRY(co_await record_start());
     const auto turns = CO_TRY(co_await call_.take_turns(clearance_.turns));
     if (call_.is_cancelled()) co_return fail(codes::cancelled, "The call was cancelled before it ran.");
     call_.coverage.entered_folders = clearance_.entered_folders;
     call_.coverage.named_paths = clearance_.paths;
     const Result<> covered = co_await call_.coverage.cover_files(std::move(clearance_.targets));
     Result<Output> output = covered ? co_await invocation_->run(call_) : std::unexpected(covered.error());
-    CO_TRY(co_await call_.coverage.finish(tool_->info.risk != Risk::read));
+    CO_TRY(co_await call_.coverage.finish(info_.risk != Risk::read));
     co_return output;
   }
 
@@ -122,7 +127,7 @@ class Journey {
           "(shell_list shows commands), then use a new key.");
     }
     entry_.decision = Decision::replayed;
-    co_return Output{std::move(first->text), std::move(first->data)};
+    co_return Output{std::move(first->text), std::move(first->data), {}, first->form};
   }
 
   void learn_secrets(Instant as_of) {
@@ -199,8 +204,8 @@ class Journey {
       return Outcome::refused;
     }
     // A change that was made stays made.
-    if (call_.is_cancelled() && (!attempted || tool_->info.risk != Risk::change)) return Outcome::cancelled;
-    return attempted ? Outcome::succeeded : Outcome::failed;
+    if (call_.is_cancelled() && (!attempted || info_.risk != Risk::change)) return Outcome::cancelled;
+    return attempted && attempted->form != mcp::Form::error ? Outcome::succeeded : Outcome::failed;
   }
 
   Write end_record(const Result<Output>& attempted, const Output& output) {
@@ -215,6 +220,7 @@ class Journey {
     if (replay_turn_.use_count() == 0) return record;
     replay_.text = output.text;
     replay_.data = output.data;
+    replay_.form = output.form;
     // A call that failed may be tried again under the same key.
     record.changes.push_back(
         {Table::replays, replay_key_, attempted ? std::optional(json::to_text(replay_)) : std::nullopt});
@@ -226,6 +232,9 @@ class Journey {
   const Request& request_;
   const Instant began_ = Clock::now();
   const Tool* tool_ = nullptr;
+  std::optional<Assessment> assessment_;
+  /// The tool's, as assessed.
+  ToolInfo info_{};
   std::unique_ptr<Invocation> invocation_;
   Clearance clearance_;
   storage::AuditEntry entry_;

@@ -6,7 +6,8 @@
 
 /// A tool is one struct: a `static constexpr ToolInfo info`, its arguments with their `describe`, and
 /// `run(Call&)`. That returns a Result or a Task of a described struct (data), or of a Text (bulk). It may
-/// have a `review(Call&)` too. Its schema, validation, annotations and reference entry follow from these.
+/// have a `review(Call&)` and an `assess(Call&)` too. Its schema, validation, annotations and reference entry
+/// follow from these.
 namespace deskhand {
 
 class Call;
@@ -21,6 +22,16 @@ struct ToolInfo {
   bool asks_owner = false;
   /// Its arguments hold a secret that the audit must not.
   bool is_confidential = false;
+  bool is_listed = true;
+  /// It needs `Request::client`.
+  bool relays = false;
+};
+
+/// For a tool whose risk depends on its arguments.
+struct Assessment {
+  Risk risk;
+  /// What the owner approves or grants, in place of the tool's name.
+  std::string name;
 };
 
 /// What the owner is shown before a call runs.
@@ -45,6 +56,7 @@ struct Output {
   /// JSON, already redacted.
   std::string data;
   std::optional<mcp::Image> image;
+  mcp::Form form = mcp::Form::parts;
 };
 
 /// A tool with its arguments.
@@ -52,6 +64,7 @@ class Invocation {
  public:
   virtual ~Invocation() = default;
   virtual json::Fields fields() = 0;
+  virtual Result<std::optional<Assessment>> assess(Call& call) = 0;
   /// An empty summary if the arguments say it all.
   virtual Task<Review> review(Call& call) = 0;
   virtual Task<Output> run(Call& call) = 0;
@@ -87,6 +100,14 @@ class InvocationOf final : public Invocation {
     return all;
   }
 
+  Result<std::optional<Assessment>> assess([[maybe_unused]] Call& call) override {
+    if constexpr (requires { tool_.assess(call); }) {
+      return TRY(tool_.assess(call));
+    } else {
+      return std::nullopt;
+    }
+  }
+
   Task<Review> review([[maybe_unused]] Call& call) override {
     if constexpr (requires { tool_.review(call).has_value(); }) {
       co_return tool_.review(call);
@@ -106,6 +127,8 @@ class InvocationOf final : public Invocation {
   }
 
  private:
+  static Result<Output> output_of(Call&, Result<Output> finished) { return finished; }
+
   template <class T>
   static Result<Output> output_of(Call& call, Result<T> result) {
     T value = TRY(std::move(result));

@@ -210,7 +210,9 @@ Result<Document> Document::parse(const std::string& text, Origin origin) {
   rapidjson::ParseResult outcome;
   Limits limits{storage->document, origin == Origin::own ? 8U : 1U};
   auto read = [&](rapidjson::Document&) {
-    outcome = rapidjson::Reader().Parse(stream, limits);
+    constexpr unsigned lenient = rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
+    outcome = origin == Origin::person ? rapidjson::Reader().Parse<lenient>(stream, limits)
+                                       : rapidjson::Reader().Parse(stream, limits);
     return !outcome.IsError();
   };
   storage->document.Populate(read);
@@ -236,13 +238,18 @@ Document Document::with(const std::vector<std::string_view>& keys, View value) c
   auto& pool = storage->pool;
   if (storage_) storage->document.CopyFrom(storage_->document, pool);
   Value* target = &storage->document;
+  Value* holder = nullptr;
   for (const std::string_view key : keys) {
     if (!target->IsObject()) target->SetObject();
     const Value name(key.data(), size_of(key), pool);
     if (!target->HasMember(name)) target->AddMember(Value(name, pool), Value(), pool);
-    target = &(*target)[name];
+    holder = std::exchange(target, &(*target)[name]);
   }
-  target->CopyFrom(*as_value(value.value_), pool);
+  if (value.exists()) {
+    target->CopyFrom(*as_value(value.value_), pool);
+  } else if (holder != nullptr) {
+    holder->EraseMember(holder->FindMember(Value(keys.back().data(), size_of(keys.back()), pool)));
+  }
   Document changed;
   changed.storage_ = std::move(storage);
   return changed;

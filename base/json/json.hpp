@@ -50,8 +50,9 @@ class View {
   const void* value_ = nullptr;
 };
 
-/// The gateway's own texts wrap what callers sent, so they may pass the limits that callers have.
-enum class Origin : bool { foreign, own };
+/// The gateway's own texts wrap what callers sent, so they may pass the limits that callers have. What a
+/// `person` wrote may have comments and trailing commas.
+enum class Origin : uint8_t { foreign, own, person };
 
 /// Parsed JSON. Immutable, and cheap to copy between threads.
 class Document {
@@ -61,7 +62,8 @@ class Document {
 
   View root() const;
 
-  /// A copy in which the member reached by `keys` is `value`, creating objects on the way.
+  /// A copy in which the member reached by `keys` is `value`, creating objects on the way. A view of nothing
+  /// removes it.
   Document with(const std::vector<std::string_view>& keys, View value) const;
 
  private:

@@ -43,6 +43,11 @@ struct Raw {
   std::string json;
 };
 
+/// The same, for an object.
+struct Object {
+  std::string json = "{}";
+};
+
 /// Base of types that are a string with a meaning of their own.
 struct Word {
   std::string text;
@@ -232,6 +237,17 @@ struct CodecOf<std::map<std::string, T>> {
     CodecOf<T>::schema(out, {});
     out.end_object();
   }
+};
+
+template <>
+struct CodecOf<Object> {
+  static Result<> read(View view, Object& value, const Field&, const std::string& where) {
+    if (!view.is_object()) return wrong_type(view, "an object", where);
+    value.json = view.dump();
+    return {};
+  }
+  static void write(Writer& out, const Object& value) { out.raw(value.json); }
+  static void schema(Writer& out, const Field&) { out.key("type").string("object"); }
 };
 
 /// An object without fields.

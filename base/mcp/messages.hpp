@@ -16,6 +16,8 @@ inline constexpr auto legacy_versions =
 
 namespace keys {
 inline constexpr std::string_view client_capabilities = "io.modelcontextprotocol/clientCapabilities";
+inline constexpr std::string_view client_info = "io.modelcontextprotocol/clientInfo";
+inline constexpr std::string_view log_level = "io.modelcontextprotocol/logLevel";
 inline constexpr std::string_view protocol_version = "io.modelcontextprotocol/protocolVersion";
 inline constexpr std::string_view server_info = "io.modelcontextprotocol/serverInfo";
 inline constexpr std::string_view subscription_id = "io.modelcontextprotocol/subscriptionId";
@@ -30,6 +32,7 @@ enum class RpcError : int16_t {
   internal = -32603,
   unknown_resource = -32002,
   header_mismatch = -32020,
+  missing_capability = -32021,
   unsupported_version = -32022,
 };
 
@@ -40,5 +43,13 @@ std::string request(std::string_view id, std::string_view method, std::string_vi
 std::string notification(std::string_view method, std::string_view params);
 std::string error_response(std::string_view id, RpcError code, std::string_view message,
                            std::string_view data = {});
+
+std::string too_long_response();
+
+/// Deskhand's own, as JSON.
+const std::string& server_info();
+
+/// Whether a client that asked for `least` gets a log of this level. Empty is for none.
+bool is_logged(std::string_view level, std::string_view least);
 
 }  // namespace deskhand::mcp

@@ -4,6 +4,11 @@
 
 namespace deskhand::mcp {
 
+/// `result` and `error` are a downstream server's: `structured` is then the whole of that member of the
+/// response.
+enum class Form : uint8_t { parts, result, error };
+DESKHAND_ENUM_NAMES(Form, "parts", "result", "error");
+
 /// The parts of a tool's result as finished JSON, so that a transport only copies them.
 struct ToolResult {
   std::string content = "[]";
@@ -12,6 +17,7 @@ struct ToolResult {
   /// For `_meta.deskhand`; empty for none.
   std::string meta;
   bool is_error = false;
+  Form form = Form::parts;
 };
 
 struct Image {

@@ -1,5 +1,6 @@
 #include "base/os/process.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -59,6 +60,11 @@ uint32_t own_uid() {
 }
 void yield_to_other_threads() {
   setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), PRIO_MAX - 1);
+}
+
+void* library_symbol(const char* library, const char* name) {
+  void* handle = dlopen(library, RTLD_LAZY);
+  return handle == nullptr ? nullptr : dlsym(handle, name);
 }
 
 void forbid_inspection() {

@@ -25,6 +25,9 @@ uint32_t own_uid();
 /// From now on this thread gets only the processor time that others leave.
 void yield_to_other_threads();
 
+/// Loads a shared library for good. Null if it, or the symbol, is not there.
+void* library_symbol(const char* library, const char* name);
+
 /// Keeps other processes of the same user out of this one's memory and descriptors.
 void forbid_inspection();
 

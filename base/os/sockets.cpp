@@ -33,6 +33,12 @@ Result<Fd> attach(const std::string& path, Framing framing, int (*operation)(int
   return made;
 }
 
+Result<std::pair<Fd, Fd>> pair_of(int type) {
+  std::array<int, 2> ends{};
+  TRY(check(socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()), "create", "a socket pair"));
+  return std::pair(Fd(ends[0]), Fd(ends[1]));
+}
+
 }  // namespace
 
 Result<Fd> listen_at(const std::string& path, Framing framing) {
@@ -47,9 +53,19 @@ Result<Fd> connect_to(const std::string& path, Framing framing) {
 }
 
 Result<std::pair<Fd, Fd>> packet_pair() {
-  std::array<int, 2> ends{};
-  TRY(check(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()), "create", "a socket pair"));
-  return std::pair(Fd(ends[0]), Fd(ends[1]));
+  return pair_of(SOCK_SEQPACKET);
+}
+
+Result<std::pair<Fd, Fd>> stream_pair() {
+  return pair_of(SOCK_STREAM);
+}
+
+void finish_receiving(const Fd& socket) {
+  shutdown(socket.get(), SHUT_RD);
+}
+
+size_t send_at_once(const Fd& socket, std::string_view bytes) {
+  return std::max<ssize_t>(send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT), 0);
 }
 
 void finish_sending(const Fd& socket) {

@@ -13,8 +13,14 @@ enum class Framing : bool { stream, packets };
 Result<Fd> listen_at(const std::string& path, Framing framing);
 Result<Fd> connect_to(const std::string& path, Framing framing);
 Result<std::pair<Fd, Fd>> packet_pair();
+Result<std::pair<Fd, Fd>> stream_pair();
 
 void finish_sending(const Fd& socket);
+/// What has arrived can still be read, and then the stream ends.
+void finish_receiving(const Fd& socket);
+
+/// As much as a stream takes without waiting. Returns the count.
+size_t send_at_once(const Fd& socket, std::string_view bytes);
 
 struct Packet {
   /// Empty when the other end is gone.

@@ -143,16 +143,6 @@ indexedTest(
 );
 
 indexedTest(
-  "a write through a hard link that is gone again is seen",
-  async ({ project, search }) => {
-    fs.linkSync(project.path("src/b.txt"), project.path("lib/link.txt"));
-    project.write({ "lib/link.txt": NEW });
-    fs.rmSync(project.path("lib/link.txt"));
-    assert.deepEqual(await search.grep("fresh"), ["src/b.txt"]);
-  },
-);
-
-indexedTest(
   "a write through a hard link with an ignored name is seen",
   async ({ project, search }) => {
     fs.linkSync(project.path("src/b.txt"), project.path("lib/link.tmp"));

@@ -41,6 +41,11 @@ struct Status {
     Facts facts{.presence = call.context.presence, .settings = call.settings()};
     if (!call.snapshot().config_problem.empty())
       facts.warnings.push_back("The last good settings are in force. " + call.snapshot().config_problem);
+    for (const auto& [name, server] : call.settings().mcp_servers) {
+      const auto catalog =
+          TRY(call.context.database().find<storage::CatalogRecord>(storage::Table::catalogs, name));
+      if (catalog && !catalog->changed.empty()) facts.warnings.push_back(catalog->warning(name));
+    }
     if (!os::can_scope_sockets()) {
       facts.warnings.emplace_back(
           "This kernel is older than 6.12, so outside strict mode programs can reach abstract sockets, such "
@@ -92,10 +97,8 @@ struct SetConfig {
       co_return fail(codes::invalid, "Unknown family \"{}\".{} There are: {}.", name,
                      text::did_you_mean(name, families), fmt::join(families, ", "));
     }
-    CO_TRY(os::save_private(call.context.home.config(), changed.root().pretty() + "\n"));
-    call.refresh();
-    if (key.starts_with("tools") && call.context.presence.tools_changed)
-      call.context.presence.tools_changed();
+    CO_TRY(co_await save_config(call, changed));
+    if (key.starts_with("tools") || key.starts_with("mcpServers")) call.context.presence.tools_changed();
     co_return {};
   }
 };
@@ -191,6 +194,14 @@ struct Deny {
 };
 
 }  // namespace
+
+Task<> save_config(Call& call, json::Document config) {
+  CO_TRY(read_settings(config.root()));
+  CO_TRY(os::save_private(call.context.home.config(), config.root().pretty() + "\n"));
+  call.refresh();
+  CO_TRY(co_await call.ask(ReviewServers{}));
+  co_return {};
+}
 
 std::vector<Tool> control_operations() {
   return {declare<Status>(),    declare<Exit>(),        declare<ShowConfig>(), declare<SetConfig>(),

@@ -140,7 +140,7 @@ struct GitApplyPatch : Changing {
 };
 
 struct GitWorktree : Changing {
-  static constexpr ToolInfo info{"git_worktree", Risk::change, Profile::coding,
+  static constexpr ToolInfo info{"git_worktree", Risk::change, Profile::full,
                                  "Add a linked worktree at a path, or remove one that has no changes."};
   WritablePath path;
   std::string branch;

@@ -60,7 +60,7 @@ struct GitShow {
 };
 
 struct GitBlame {
-  static constexpr ToolInfo info{"git_blame", Risk::read, Profile::coding,
+  static constexpr ToolInfo info{"git_blame", Risk::read, Profile::full,
                                  "The commit, author and date of each line of a file."};
   ReadablePath repo;
   std::string file;

@@ -4,6 +4,7 @@
 #include "base/crypto.hpp"
 #include "config/command_screen.hpp"
 #include "tools/families.hpp"
+#include "tools/secrets/vault.hpp"
 
 namespace deskhand::tools {
 namespace {
@@ -44,22 +45,7 @@ struct Set {
     fields.required("value", value).within(1, 1 << 16);
   }
 
-  Task<json::Nothing> run(Call& call) const {
-    return update(call, name, [&](std::optional<VaultRecord>& record) -> Result<> {
-      static const RE2 name_form("[A-Za-z_][A-Za-z0-9_]*");
-      if (!RE2::FullMatch(name, name_form))
-        return fail(codes::invalid, "A secret's name must suit an environment variable, such as NPM_TOKEN.");
-      if (value.size() < text::Secrets::least_bytes || value.contains('\0')) {
-        return fail(codes::invalid, "A value needs at least {} bytes to be redacted, and cannot hold NUL.",
-                    text::Secrets::least_bytes);
-      }
-      if (!record && call.snapshot().vault.size() >= max_secrets)
-        return fail(codes::queue_full, "The vault holds {} secrets already.", max_secrets);
-      if (!record) record = VaultRecord{name};
-      record->sealed = crypto::base64(crypto::seal(value, name, call.context.policy->vault_key()));
-      return {};
-    });
-  }
+  Task<json::Nothing> run(Call& call) const { return store_secret(call, name, value); }
 };
 
 struct Release {
@@ -137,6 +123,23 @@ struct Names {
 };
 
 }  // namespace
+
+Task<json::Nothing> store_secret(Call& call, std::string name, std::string value) {
+  co_return co_await update(call, name, [&](std::optional<VaultRecord>& record) -> Result<> {
+    static const RE2 name_form("[A-Za-z_][A-Za-z0-9_]*");
+    if (!RE2::FullMatch(name, name_form))
+      return fail(codes::invalid, "A secret's name must suit an environment variable, such as NPM_TOKEN.");
+    if (value.size() < text::Secrets::least_bytes || value.contains('\0')) {
+      return fail(codes::invalid, "A value needs at least {} bytes to be redacted, and cannot hold NUL.",
+                  text::Secrets::least_bytes);
+    }
+    if (!record && call.snapshot().vault.size() >= max_secrets)
+      return fail(codes::queue_full, "The vault holds {} secrets already.", max_secrets);
+    if (!record) record = VaultRecord{name};
+    record->sealed = crypto::base64(crypto::seal(value, name, call.context.policy->vault_key()));
+    return {};
+  });
+}
 
 Family secrets_family() {
   return {"secrets",

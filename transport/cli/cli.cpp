@@ -26,6 +26,7 @@ class Grammar {
     oversight();
     undo();
     agents();
+    servers();
   }
 
   CLI::App app{"Lets an MCP client work on this computer, behind a sandbox, approvals and an audit log.",
@@ -166,6 +167,31 @@ class Grammar {
     shows(add(agents, "stop", cli::agents_stop, "Cancel a run; its work is kept", "ID"));
     shows(add(agents, "apply", cli::agents_apply, "Apply a run's changes to your files", "ID"));
     shows(add(agents, "discard", cli::agents_discard, "Remove a run's worktree and branch", "ID"));
+  }
+
+  void servers() {
+    CLI::App* mcp = group("mcp", "Other MCP servers");
+    cli::Options::Server& given = options.server;
+    CLI::App* adding = add(mcp, "add", cli::mcp_add, "Add one: NAME -- COMMAND..., or NAME URL", "NAME");
+    adding->add_option("COMMAND", given.command)->required();
+    adding->add_option("-e,--env", given.variables, "NAME=VALUE")->allow_extra_args(false);
+    adding->add_option("-H,--header", given.headers, "NAME: VALUE")->allow_extra_args(false);
+    adding->add_option("--cwd", given.settings.folder);
+    adding->add_option("--risk", given.settings.risk, "Of its tools")
+        ->check(CLI::Range(0, 4))
+        ->capture_default_str();
+    adding->add_option("--expose", given.settings.expose, "A tool to list among Deskhand's own; * for all")
+        ->allow_extra_args(false);
+    adding->add_option("--host", given.settings.hosts, "One that it may reach in strict mode")
+        ->allow_extra_args(false);
+    adding->add_flag_callback(
+        "--no-sandbox", [&given] { given.settings.sandbox = Switch::off; }, "Run it with all your rights");
+    shows(add(mcp, "list", cli::mcp_list, "List them"));
+    shows(add(mcp, "test", cli::mcp_test, "Start one and show its tools", "NAME"));
+    add(mcp, "enable", cli::mcp_enable, "Turn one on", "NAME");
+    add(mcp, "disable", cli::mcp_disable, "Turn one off", "NAME");
+    add(mcp, "remove", cli::mcp_remove, "Remove one", "NAME");
+    shows(add(mcp, "import-all", cli::mcp_import, "Add, disabled, those of Claude, Codex and opencode"));
   }
 
   void undo() {

@@ -9,7 +9,7 @@ bool OwnerClient::is_running() {
   if (socket_) return true;
   auto socket = os::connect_to(home_.owner_socket(), os::Framing::stream);
   if (socket) socket_ = std::move(*socket);
-  lines_ = LineSplitter();
+  lines_ = text::LineSplitter();
   return socket.has_value();
 }
 
@@ -24,7 +24,7 @@ Result<> OwnerClient::start(std::optional<int64_t> port) {
   TRY(os::spawn(command));
   theirs = {};
   std::string last_words = "The gateway ended at once. Run `deskhand serve` to see why.";
-  LineSplitter lines;
+  text::LineSplitter lines;
   for (auto line = lines.read(ours.get()); line && !line->text.starts_with(ready_line);
        line = lines.read(ours.get()))
     last_words = line->text;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/gateway.hpp"
-#include "transport/stdio/lines.hpp"
+#include "base/text/lines.hpp"
 
 namespace deskhand::transport {
 
@@ -36,7 +36,7 @@ class OwnerClient {
   Home home_;
   std::vector<Family> families_;
   os::Fd socket_;
-  LineSplitter lines_;
+  text::LineSplitter lines_;
   std::unique_ptr<Gateway> embedded_;
 };
 

@@ -24,6 +24,12 @@ struct Options {
     std::string mode = "plan";
     std::string folder = ".";
   } agents;
+  struct Server {
+    std::vector<std::string> command;
+    std::vector<std::string> variables;
+    std::vector<std::string> headers;
+    Settings::McpServer settings;
+  } server;
   ServeOptions serve;
   Workspace workspace;
   std::string transport = "stdio";
@@ -86,6 +92,15 @@ Result<> agents_logs(OwnerClient& client, const Options& options);
 Result<> agents_stop(OwnerClient& client, const Options& options);
 Result<> agents_apply(OwnerClient& client, const Options& options);
 Result<> agents_discard(OwnerClient& client, const Options& options);
+
+// servers.cpp
+Result<> mcp_add(OwnerClient& client, const Options& options);
+Result<> mcp_list(OwnerClient& client, const Options& options);
+Result<> mcp_test(OwnerClient& client, const Options& options);
+Result<> mcp_enable(OwnerClient& client, const Options& options);
+Result<> mcp_disable(OwnerClient& client, const Options& options);
+Result<> mcp_remove(OwnerClient& client, const Options& options);
+Result<> mcp_import(OwnerClient& client, const Options& options);
 
 // jobs.cpp
 Result<> jobs_list(OwnerClient& client, const Options& options);

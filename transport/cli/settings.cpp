@@ -79,7 +79,7 @@ Result<> tools_call(OwnerClient& client, const Options& options) {
       json::object_of("name", options.name, "arguments", json::Raw{arguments.root().dump()}, "_meta",
                       json::Raw{json::object_of(mcp::keys::conversation, "cli")});
   TRY(os::write_all(socket.get(), mcp::request("1", "tools/call", params) + "\n"));
-  auto line = LineSplitter().read(socket.get());
+  auto line = text::LineSplitter().read(socket.get());
   if (!line)
     return fail(
         codes::busy,

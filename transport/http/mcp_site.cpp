@@ -13,6 +13,11 @@ bool is_health(const HttpRequest& request) {
   return request.method == "GET" && (request.path == "/health" || request.path == "/healthz");
 }
 
+std::string server_in(const HttpRequest& request) {
+  constexpr std::string_view start = "/mcp/";
+  return request.path.starts_with(start) ? request.path.substr(start.size()) : "";
+}
+
 std::string token_in(const HttpRequest& request) {
   constexpr std::string_view scheme = "bearer ";
   for (const std::string_view pair : text::split(request.query, '&')) {
@@ -34,7 +39,8 @@ size_t McpSite::max_body_bytes() const {
 std::optional<HttpResponse> McpSite::screen(const HttpRequest& request) {
   if (auto refusal = doorman_.check_origin(request)) return refusal;
   if (is_health(request)) return HttpResponse{200, R"({"ok":true})"};
-  if (request.path != "/mcp") return http_error(404, "Nothing is here. The MCP endpoint is /mcp.");
+  if (request.path != "/mcp" && server_in(request).empty())
+    return http_error(404, "Nothing is here. The MCP endpoint is /mcp.");
   if (needs_token_) {
     const std::string_view advice =
         context_.workspace
@@ -70,20 +76,21 @@ void McpSite::handle(HttpRequest request, HttpReply reply) {
     credential_ = {snapshot->token, "token-" + crypto::hex(crypto::digest({snapshot->token})).substr(0, 8)};
   }
   Exchange exchange{{"http", credential_.second, session},
-                    "http " + session + " ",
+                    http_scope(session),
                     McpHeaders{request.header("mcp-protocol-version"), request.header("mcp-method"),
                                request.header("mcp-name")}};
+  exchange.server = server_in(request);
   exchange.gone = std::move(reply.gone);
   exchange.respond = [finish = std::move(reply.finish)](McpResponse response) {
     finish({response.status, std::move(response.body),
-            response.opens_session ? fmt::format("Mcp-Session-Id: {}\r\n", crypto::random_hex(16)) : ""});
+            response.session.empty() ? "" : fmt::format("Mcp-Session-Id: {}\r\n", response.session)});
   };
   const std::string accepted = request.header("accept").value_or("*/*");
   if (request.method == "GET" || accepted.contains("text/event-stream") || accepted.contains("*/*"))
     exchange.notify = std::move(reply.event);
-  if (request.method == "POST") return server_.receive(std::move(request.body), std::move(exchange));
+  if (request.method == "POST") return server_.receive(request.body, std::move(exchange));
   exchange.notify("");
-  server_.listen(std::move(exchange), "");
+  server_.listen(std::move(exchange));
 }
 
 }  // namespace deskhand::transport

@@ -1,7 +1,6 @@
 #include "transport/mcp/envelope.hpp"
 
 #include "base/crypto.hpp"
-#include "base/version.hpp"
 
 namespace deskhand::transport {
 namespace {
@@ -13,12 +12,6 @@ constexpr std::string_view instructions =
     R"("instructions":"Deskhand works on its owner's computer, behind a sandbox and an audit log. Call workspace_info with a )"
     R"(project's path first. A line in square brackets at the end of a reply is Deskhand's own, and says how to go on. )"
     R"(A retry with the same idempotencyKey gets the first result, and does not run again.")";
-
-const std::string& server_info() {
-  static const std::string info =
-      fmt::format(R"({{"name":"deskhand","title":"Deskhand","version":"{}"}})", version());
-  return info;
-}
 
 std::string supported_versions() {
   return fmt::format(R"(["{}","{}"])", mcp::modern_version, fmt::join(mcp::legacy_versions, R"(",")"));
@@ -67,7 +60,9 @@ std::optional<McpResponse> check_modern(const std::string& id, std::string_view 
                               stated ? mcp::keys::client_capabilities : mcp::keys::protocol_version));
   }
   if (headers && headers->method != method) return mismatch("Mcp-Method");
-  if (headers && method == "tools/call" && decoded(headers->name) != params["name"].text())
+  const bool is_named = method == "tools/call" || method == "prompts/get" || method == "resources/read";
+  if (headers && is_named &&
+      decoded(headers->name) != params[method == "resources/read" ? "uri" : "name"].text())
     return mismatch("Mcp-Name");
   return std::nullopt;
 }
@@ -83,7 +78,7 @@ std::string result_response(std::string_view id, bool is_modern,
   if (is_modern || !own_meta.empty()) {
     text.append(text.ends_with('{') ? "" : ",")
         .append(is_modern ? R"("resultType":"complete","_meta":{)" : R"("_meta":{)");
-    if (is_modern) text.append("\"").append(mcp::keys::server_info).append("\":").append(server_info());
+    if (is_modern) text.append("\"").append(mcp::keys::server_info).append("\":").append(mcp::server_info());
     if (!own_meta.empty()) text.append(is_modern ? "," : "").append(R"("deskhand":)").append(own_meta);
     text += '}';
   }
@@ -91,15 +86,24 @@ std::string result_response(std::string_view id, bool is_modern,
   return text;
 }
 
-std::string initialize_members(std::string_view wanted_version) {
-  return fmt::format(R"("protocolVersion":"{}",{},"serverInfo":{},{})",
-                     is_legacy_version(wanted_version) ? wanted_version : mcp::legacy_versions[0],
-                     capabilities, server_info(), instructions);
+int modern_status(int64_t code) {
+  if (code == std::to_underlying(RpcError::missing_capability)) return 400;
+  return code == std::to_underlying(RpcError::unknown_method) ? 404 : 200;
 }
 
-std::string discover_members() {
-  return fmt::format(R"("supportedVersions":{},{},{},"ttlMs":0,"cacheScope":"private")", supported_versions(),
-                     capabilities, instructions);
+std::string own_offer() {
+  return fmt::format("{},{}", capabilities, instructions);
+}
+
+std::string initialize_members(std::string_view wanted_version, std::string_view offer) {
+  return fmt::format(R"("protocolVersion":"{}","serverInfo":{},{})",
+                     is_legacy_version(wanted_version) ? wanted_version : mcp::legacy_versions[0],
+                     mcp::server_info(), offer);
+}
+
+std::string discover_members(std::string_view offer) {
+  return fmt::format(R"("supportedVersions":{},{},"ttlMs":0,"cacheScope":"private")", supported_versions(),
+                     offer);
 }
 
 }  // namespace deskhand::transport

@@ -18,7 +18,12 @@ std::optional<McpResponse> check_modern(const std::string& id, std::string_view 
 std::string result_response(std::string_view id, bool is_modern,
                             std::initializer_list<std::string_view> members, std::string_view own_meta = {});
 
-std::string initialize_members(std::string_view wanted_version);
-std::string discover_members();
+/// The HTTP status of a modern error.
+int modern_status(int64_t code);
+
+/// Deskhand's capabilities and instructions, as members.
+std::string own_offer();
+std::string initialize_members(std::string_view wanted_version, std::string_view offer);
+std::string discover_members(std::string_view offer);
 
 }  // namespace deskhand::transport

@@ -1,7 +1,9 @@
 #include "transport/mcp/server.hpp"
 
+#include "base/crypto.hpp"
 #include "base/text/utf8.hpp"
 #include "transport/mcp/envelope.hpp"
+#include "transport/mcp/flight.hpp"
 
 namespace deskhand::transport {
 namespace {
@@ -20,34 +22,31 @@ McpResponse refusal(std::string_view message, RpcError code = RpcError::invalid_
   return {400, mcp::error_response(id, code, message)};
 }
 
-std::string subscription_meta(const std::string& id) {
-  return fmt::format(R"("_meta":{{"{}":{}}})", mcp::keys::subscription_id, id);
+/// `is_direct`: the client takes it for a downstream server's, whose schema Deskhand's own data would not
+/// fit.
+McpResponse response_to(const std::string& id, bool is_modern, bool is_tool_call, bool is_direct,
+                        const mcp::ToolResult& result) {
+  if (result.form == mcp::Form::result)
+    return {200, fmt::format(R"({}{},"result":{}}})", mcp::response_start, id, result.structured)};
+  if (result.form == mcp::Form::error || !is_tool_call) {
+    const json::Document error =
+        json::Document::parse(result.structured, json::Origin::own).value_or(json::Document());
+    if (result.form != mcp::Form::error)
+      return {200, mcp::error_response(id, RpcError::internal, error.root()["error"]["message"].text())};
+    return {is_modern ? modern_status(error.root()["code"].integer().value_or(0)) : 200,
+            fmt::format(R"({}{},"error":{}}})", mcp::response_start, id, result.structured)};
+  }
+  const bool has_data = !result.structured.empty() && !is_direct;
+  return {200, result_response(id, is_modern,
+                               {R"("content":)", result.content, has_data ? R"(,"structuredContent":)" : "",
+                                has_data ? std::string_view(result.structured) : "",
+                                result.is_error || is_direct ? R"(,"isError":true)" : ""},
+                               result.meta)};
 }
 
 }  // namespace
 
-struct McpServer::Message {
-  json::Document document;
-  std::string id;
-  std::string_view method;
-  json::View params;
-  bool is_modern;
-};
-
-/// A request that is not answered at once.
-struct McpServer::Flight {
-  std::string key;
-  Exchange exchange;
-  std::stop_source stop;
-  std::atomic<bool> is_withdrawn = false;
-  std::atomic<int64_t> progress = 0;
-  /// What a listener is told when the tools change.
-  std::string news;
-  std::optional<std::stop_callback<std::function<void()>>> on_gone;
-  std::optional<std::stop_callback<std::function<void()>>> on_stop;
-};
-
-void McpServer::receive(std::string text, Exchange exchange) {
+void McpServer::receive(const std::string& text, Exchange exchange) {
   const auto document = json::Document::parse(text);
   if (!document) return exchange.respond(refusal(document.error().message, RpcError::parse));
   if (document->root().is_array()) return receive_batch(*document, exchange);
@@ -95,63 +94,72 @@ void McpServer::dispatch(const json::Document& document, json::View message, Exc
         RpcError::invalid_request, is_id(id) ? id.dump() : "null"));
   }
   if (method == "notifications/cancelled") cancel(exchange.scope + params["requestId"].dump());
+  if (is_response) legacy_.take(message);
   if (!method || !id.exists()) return exchange.respond({});
   const Message request{document, id.dump(), *method, params, is_modern(params, exchange.headers)};
   if (request.is_modern) {
     if (auto refused = check_modern(request.id, *method, params, exchange.headers))
       return exchange.respond(std::move(*refused));
   }
-  answer(request, std::move(exchange));
+  if (exchange.server.empty()) return answer(request, std::move(exchange));
+  answer_for_server(request, std::move(exchange));
 }
 
 void McpServer::answer(const Message& message, Exchange exchange) {
   const auto& [document, id, method, params, modern] = message;
-  const auto succeed = [&](std::initializer_list<std::string_view> members) {
-    exchange.respond({200, result_response(id, modern, members), method == "initialize"});
+  const auto refuse = [&](std::string_view why) {
+    exchange.respond({200, mcp::error_response(id, RpcError::invalid_params, why)});
   };
-  if (method == "tools/call") return call_tool(message, std::move(exchange));
+  if (method == "tools/call") {
+    const auto name = params["name"].string();
+    if (!name) return refuse("params.name must be a tool's name.");
+    if (!gateway_.context().catalog.find(*name, false) && relay_if_exposed(message, exchange)) return;
+    return submit(message, std::move(exchange), {{}, std::string(*name), document, params["arguments"]});
+  }
   if (method == "tools/list") {
-    if (params["cursor"].exists() && !params["cursor"].is_null()) {
-      return exchange.respond(
-          {200, mcp::error_response(id, RpcError::invalid_params, "Unknown cursor: the list has one page.")});
-    }
-    const Context& context = gateway_.context();
-    return succeed({R"("tools":)", context.catalog.listing(context.policy->refreshed()->settings),
-                    modern ? R"(,"ttlMs":0,"cacheScope":"private")" : ""});
+    if (params["cursor"].exists() && !params["cursor"].is_null())
+      return refuse("Unknown cursor: the list has one page.");
+    return list_tools(message, exchange);
   }
-  if (modern && method == "server/discover") return succeed({discover_members()});
-  if (modern && method == "subscriptions/listen" && exchange.notify) {
-    const bool wants_tools = params["notifications"]["toolsListChanged"].boolean() == true;
-    exchange.notify(mcp::notification("notifications/subscriptions/acknowledged",
-                                      fmt::format(R"({{{},"notifications":{{{}}}}})", subscription_meta(id),
-                                                  wants_tools ? R"("toolsListChanged":true)" : "")));
-    if (!wants_tools) exchange.notify = [](const std::string&) {};
-    return listen(std::move(exchange), id);
-  }
-  if (!modern && method == "ping") return succeed({});
-  if (!modern && method == "initialize") {
-    succeed({initialize_members(params["protocolVersion"].text())});
-    if (exchange.headers) return;
-    exchange.respond = [](const McpResponse&) {};
-    cancel(exchange.scope);  // a shared pipe may be initialized many times
-    return listen(std::move(exchange), "");
-  }
+  if (method == (modern ? "server/discover" : "initialize"))
+    return greet(message, std::move(exchange), own_offer());
+  answer_for_any(message, std::move(exchange));
+}
+
+void McpServer::answer_for_any(const Message& message, Exchange exchange) {
+  const auto& [document, id, method, params, modern] = message;
+  if (modern && method == "subscriptions/listen" && exchange.notify)
+    return subscribe(message, std::move(exchange));
+  if (!modern && method == "ping") return exchange.respond({200, result_response(id, false, {})});
   exchange.respond({modern ? 404 : 200,
                     mcp::error_response(id, RpcError::unknown_method,
                                         fmt::format("Unknown method {}.", text::abridge(method, 100)))});
 }
 
-void McpServer::call_tool(const Message& message, Exchange exchange) {
-  const auto name = message.params["name"].string();
-  if (!name)
-    return exchange.respond({200, mcp::error_response(message.id, RpcError::invalid_params,
-                                                      "params.name must be a tool's name.")});
+void McpServer::greet(const Message& message, Exchange exchange, std::string_view offer) {
+  if (message.is_modern)
+    return exchange.respond({200, result_response(message.id, true, {discover_members(offer)})});
+  const std::string session = exchange.headers ? crypto::random_hex(16) : "";
+  legacy_.greet(exchange.headers ? http_scope(session) : exchange.scope, message.params["capabilities"]);
+  exchange.respond({200,
+                    result_response(message.id, false,
+                                    {initialize_members(message.params["protocolVersion"].text(), offer)}),
+                    session});
+  if (exchange.headers) return;
+  exchange.respond = [](const McpResponse&) {};
+  cancel(exchange.scope);  // a shared pipe may be initialized many times
+  listen(std::move(exchange));
+}
+
+void McpServer::submit(const Message& message, Exchange exchange, Request request) {
   const json::View meta = message.params["_meta"];
   if (const auto label = meta[mcp::keys::conversation].string())
     exchange.caller.label = text::head(*label, max_label_bytes);
-  Request request{exchange.caller, std::string(*name), message.document, message.params["arguments"]};
+  request.caller = exchange.caller;
   std::string key = exchange.scope + message.id;
   const auto flight = take_off(std::move(key), std::move(exchange));
+  const auto entry = gateway_.context().catalog.find(request.tool, false);
+  if (entry && entry->tool->info.relays) request.client = client_of(message, flight);
   request.stop = flight->stop;
   // Only in the modern era does hanging up cancel, and not if the client means to ask again.
   if (message.is_modern && flight->exchange.headers && !request.arguments["idempotencyKey"].string())
@@ -165,49 +173,20 @@ void McpServer::call_tool(const Message& message, Exchange exchange) {
                                                 ++flight->progress, json::quote(words))));
     };
   }
-  gateway_.call(
-      std::move(request), Reply<mcp::ToolResult>([this, flight, id = message.id, modern = message.is_modern](
-                                                     Result<mcp::ToolResult> outcome) {
-        land(*flight);
-        const Exchange& way = flight->exchange;
-        if (flight->is_withdrawn && !way.headers) return way.respond({});
-        if (!outcome && outcome.error().code == codes::unknown_tool) {
-          return way.respond(
-              {200, mcp::error_response(id, RpcError::invalid_params, outcome.error().message)});
-        }
-        const mcp::ToolResult result = outcome ? std::move(*outcome) : mcp::error_result(outcome.error());
-        way.respond({200, result_response(id, modern,
-                                          {R"("content":)", result.content,
-                                           result.structured.empty() ? "" : R"(,"structuredContent":)",
-                                           result.structured, result.is_error ? R"(,"isError":true)" : ""},
-                                          result.meta)});
-      }));
-}
-
-void McpServer::listen(Exchange exchange, const std::string& subscription) {
-  std::string key = exchange.scope + subscription;
-  const auto flight = take_off(std::move(key), std::move(exchange));
-  {
-    const std::lock_guard lock(mutex_);
-    flight->news =
-        mcp::notification("notifications/tools/list_changed",
-                          subscription.empty() ? "{}" : "{" + subscription_meta(subscription) + "}");
-  }
-  flight->on_gone.emplace(flight->exchange.gone,
-                          [&stop = flight->stop] { std::stop_source(stop).request_stop(); });
-  flight->on_stop.emplace(flight->stop.get_token(), [this, listener = std::weak_ptr(flight)] {
-    if (const auto ended = listener.lock()) {
-      land(*ended);
-      ended->exchange.respond({});
-    }
-  });
-}
-
-void McpServer::announce_tools_changed() {
-  const std::lock_guard lock(mutex_);
-  for (const auto& [key, flight] : flights_) {
-    if (!flight->news.empty()) flight->exchange.notify(flight->news);
-  }
+  const bool is_direct = request.tool == relay_tool;
+  gateway_.call(std::move(request),
+                Reply<mcp::ToolResult>([this, flight, id = message.id, modern = message.is_modern, is_direct,
+                                        is_tool_call =
+                                            message.method == "tools/call"](Result<mcp::ToolResult> outcome) {
+                  land(*flight);
+                  const Exchange& way = flight->exchange;
+                  if (flight->is_withdrawn && !way.headers) return way.respond({});
+                  if (!outcome && outcome.error().code == codes::unknown_tool)
+                    return way.respond(
+                        {200, mcp::error_response(id, RpcError::invalid_params, outcome.error().message)});
+                  if (!outcome) outcome = mcp::error_result(outcome.error());
+                  way.respond(response_to(id, modern, is_tool_call, is_direct, *outcome));
+                }));
 }
 
 std::shared_ptr<McpServer::Flight> McpServer::take_off(std::string key, Exchange exchange) {
@@ -217,7 +196,8 @@ std::shared_ptr<McpServer::Flight> McpServer::take_off(std::string key, Exchange
   return flight;
 }
 
-void McpServer::land(const Flight& flight) {
+void McpServer::land(Flight& flight) {
+  flight.has_landed = true;
   const std::lock_guard lock(mutex_);
   const auto [begin, end] = flights_.equal_range(flight.key);
   const auto found =

@@ -6,7 +6,7 @@
 
 #include "base/mcp/messages.hpp"
 #include "base/os/sockets.hpp"
-#include "transport/stdio/lines.hpp"
+#include "base/text/lines.hpp"
 
 namespace deskhand::transport {
 namespace {
@@ -53,7 +53,7 @@ class Conduit {
 
  private:
   void relay() {
-    LineSplitter lines;
+    text::LineSplitter lines;
     while (auto line = lines.read(socket_.get())) {
       if (lines.has_ended()) break;  // cut off by the gateway's death
       {
@@ -82,10 +82,10 @@ class Conduit {
 
 Result<> pump_stdio(const std::function<Result<os::Fd>()>& connect) {
   auto conduit = std::make_unique<Conduit>(TRY(connect()));
-  LineSplitter lines(mcp::max_message_bytes);
+  text::LineSplitter lines(mcp::max_message_bytes);
   while (auto line = lines.read(standard_input)) {
     if (line->is_too_long) {
-      print(too_long_response());
+      print(mcp::too_long_response());
       continue;
     }
     const json::Document document = json::Document::parse(line->text).value_or(json::Document());

@@ -3,8 +3,8 @@
 #include "base/crypto.hpp"
 #include "base/mcp/messages.hpp"
 #include "base/os/sockets.hpp"
+#include "base/text/lines.hpp"
 #include "transport/link.hpp"
-#include "transport/stdio/lines.hpp"
 
 namespace deskhand::transport {
 namespace {
@@ -22,7 +22,7 @@ class Connection : public Link {
       auto line = lines_.next();
       if (!line) return has_ended_ ? wind_down() : read_more();
       if (line->is_too_long) {
-        send(too_long_response() + "\n");
+        send(mcp::too_long_response() + "\n");
       } else {
         serve(std::move(line->text));
       }
@@ -68,7 +68,7 @@ class Connection : public Link {
   LineHandler handler_;
   std::string name_ = crypto::random_hex(6);
   std::vector<char> chunk_ = std::vector<char>(1 << 15);
-  LineSplitter lines_{mcp::max_message_bytes};
+  text::LineSplitter lines_{mcp::max_message_bytes};
   std::stop_source gone_;
   size_t unanswered_ = 0;
   bool is_reading_ = false;

@@ -73,11 +73,13 @@ Result<> connect_pipes(Child& child, Streams& streams, const Program& program, b
 
 }  // namespace
 
-Result<Child> start_child(const Program& program, bool errors_apart, const std::function<bool()>& confine) {
+Result<Child> start_child(const Program& program, bool errors_apart, std::array<Fd, 2> own_streams,
+                          const std::function<bool()>& confine) {
   Child child;
   Streams streams;
   TRY(program.input_kind == Program::Input::terminal ? connect_terminal(child, streams)
                                                      : connect_pipes(child, streams, program, errors_apart));
+  if (own_streams[0]) std::ranges::move(own_streams, streams.begin());
   for (const Fd* end : {&child.input, &child.output, &child.errors}) fcntl(end->get(), F_SETFL, O_NONBLOCK);
   const auto environment = assignments(program.environment);
   const auto argv = c_strings(program.arguments);

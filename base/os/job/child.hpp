@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "base/os/job/program.hpp"
 
 /// The keeper's handling of its processes.
@@ -15,7 +17,8 @@ struct Child {
 
 /// Fails only when no process could be made. A program that cannot run says why in its output, and exits
 /// with 126 or 127 as under a shell.
-Result<Child> start_child(const Program& program, bool errors_apart, const std::function<bool()>& confine);
+Result<Child> start_child(const Program& program, bool errors_apart, std::array<Fd, 2> own_streams,
+                          const std::function<bool()>& confine);
 
 /// Signals every descendant of this process, wherever its session or group.
 void signal_descendants(int number);

@@ -48,6 +48,7 @@ class Keeper {
     if (Fd errors = take(keeper_fd::errors)) streams_.push_back({Spool(std::move(errors))});
     gateway_ = take(keeper_fd::gateway);
     listener_ = take(keeper_fd::listener);
+    own_streams_ = {take(keeper_fd::own_input), take(keeper_fd::own_output)};
     input_ = program_.input;
     close_input_ = program_.input_kind == Program::Input::fixed;
 
@@ -127,7 +128,7 @@ class Keeper {
     state().status = JobStatus::running;
     state().started_ms = epoch_ms();
     publish();
-    auto child = start_child(program_, streams_.size() > 1, confine_);
+    auto child = start_child(program_, streams_.size() > 1, std::move(own_streams_), confine_);
     forbid_inspection();  // the child's change of credentials may have reset it
     if (!child) {
       streams_.back().spool.append(streams_.back().header, "deskhand: " + child.error().message + "\n");
@@ -276,6 +277,7 @@ class Keeper {
   text::Secrets secrets_;
   std::vector<Stream> streams_;
   Fd gateway_, listener_, deaths_, sink_;
+  std::array<Fd, 2> own_streams_;
   std::string input_;
   bool close_input_ = false;
   uint64_t watched_ = UINT64_MAX;

@@ -15,6 +15,9 @@ inline constexpr char gateway = 'g';
 inline constexpr char errors = 'e';
 /// Where a later gateway connects.
 inline constexpr char listener = 'l';
+/// The program's standard input and output, in place of the keeper's pipes.
+inline constexpr char own_input = '<';
+inline constexpr char own_output = '>';
 }  // namespace keeper_fd
 
 /// Makes this process the parent of one job: it starts the program when told to, spools its output,

@@ -86,6 +86,10 @@ Result<Fd> Launcher::launch(const Program& program, const Enclosure& enclosure, 
     roles += keeper_fd::listener;
     fds.push_back(listener.get());
   }
+  if (files.streams[0]) {
+    roles += {keeper_fd::own_input, keeper_fd::own_output};
+    fds.insert(fds.end(), {files.streams[0].get(), files.streams[1].get()});
+  }
   const auto send = [&](bool rebuild) -> Result<> {
     return send_packet(TRY(spawner_for(enclosure, rebuild))->socket.get(), roles, fds);
   };

@@ -28,6 +28,8 @@ struct JobFiles {
   const Spool* errors = nullptr;
   /// Where the keeper waits for later gateways. Empty if the job is to end with this one.
   std::string socket_path;
+  /// If open, the program's standard input and output.
+  std::array<Fd, 2> streams;
 };
 
 /// The one way to run a program for a caller. It keeps a few sandboxes warm, and builds a new one when the

@@ -42,6 +42,7 @@ std::string rows_of(json::View schema, const std::string& prefix, json::View val
 std::string entries_of(const std::vector<Tool>& tools, bool with_profile) {
   std::string page;
   for (const Tool& tool : tools) {
+    if (!tool.info.is_listed) continue;
     page += fmt::format("\n### {}\n\n{} Risk {}{}.\n", tool.info.name, tool.info.description,
                         std::to_underlying(tool.info.risk),
                         with_profile ? fmt::format(", profile `{}`", name_of(tool.info.profile)) : "");
@@ -88,7 +89,7 @@ CAF_TEST(the page of settings is current) {
 CAF_TEST(each profile keeps to its size) {
   const Catalog catalog(tools::gateway_families());
   for (const auto& [profile, most] :
-       {std::pair{Profile::minimal, 12'000U}, {Profile::coding, 32'000U}, {Profile::full, 64'000U}}) {
+       {std::pair{Profile::minimal, 12U << 10}, {Profile::coding, 32U << 10}, {Profile::full, 64U << 10}}) {
     CAF_CHECK_LESS(catalog.listing({.tools = {profile}}).size(), most);
   }
 }

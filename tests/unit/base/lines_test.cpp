@@ -1,6 +1,6 @@
 #define CAF_SUITE lines
 
-#include "transport/stdio/lines.hpp"
+#include "base/text/lines.hpp"
 #include "base/text/strings.hpp"
 #include "tests/unit/support/testing.hpp"
 
@@ -15,7 +15,7 @@ CAF_TEST(lines come out the same however the stream is cut) {
     for (const std::string_view line : text::split(stream, '\n')) {
       if (!line.empty()) expected.emplace_back(line.size() > limit ? "too long" : line);
     }
-    transport::LineSplitter splitter(limit);
+    text::LineSplitter splitter(limit);
     std::vector<std::string> lines;
     for (std::string_view rest = stream; !splitter.has_ended();) {
       const std::string_view piece = rest.substr(0, *rc::gen::inRange<size_t>(1, 10));

@@ -1,9 +1,10 @@
-#include "transport/stdio/lines.hpp"
+#include "base/text/lines.hpp"
 
-#include "base/mcp/messages.hpp"
 #include "base/text/strings.hpp"
 
-namespace deskhand::transport {
+namespace deskhand::text {
+
+constexpr size_t kept_bytes = 100;
 
 void LineSplitter::feed(std::string_view bytes) {
   buffer_.erase(0, start_);
@@ -16,12 +17,16 @@ std::optional<LineSplitter::Line> LineSplitter::next() {
   for (size_t end = 0; (end = buffer_.find('\n', searched_)) != std::string::npos;) {
     const std::string_view text = std::string_view(buffer_).substr(start_, end - start_);
     start_ = searched_ = end + 1;
-    if (std::exchange(is_dropping_, false) || text.size() > limit_) return Line{{}, true};
+    if (dropped_.empty() && text.size() > limit_) dropped_ = text.substr(0, kept_bytes);
+    if (!dropped_.empty())
+      return Line{
+          std::exchange(dropped_, {}).append(text.substr(text.size() - std::min(text.size(), kept_bytes))),
+          true};
     if (!text::trim(text).empty()) return Line{std::string(text)};
   }
-  is_dropping_ = is_dropping_ || buffer_.size() - start_ > limit_;
-  if (is_dropping_ || start_ == buffer_.size()) {
-    buffer_.clear();
+  if (dropped_.empty() && buffer_.size() - start_ > limit_) dropped_ = buffer_.substr(start_, kept_bytes);
+  if (!dropped_.empty() || start_ == buffer_.size()) {
+    buffer_.erase(0, buffer_.size() - std::min(buffer_.size() - start_, kept_bytes));
     start_ = 0;
     if (buffer_.capacity() > 1 << 22) buffer_.shrink_to_fit();
   }
@@ -36,10 +41,4 @@ std::optional<LineSplitter::Line> LineSplitter::read(int fd) {
   }
 }
 
-std::string too_long_response() {
-  return mcp::error_response(
-      "null", mcp::RpcError::invalid_request,
-      fmt::format("The message is over the limit of {} MB.", mcp::max_message_bytes >> 20));
-}
-
-}  // namespace deskhand::transport
+}  // namespace deskhand::text

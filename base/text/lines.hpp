@@ -5,14 +5,14 @@
 
 #include "base/os/fd.hpp"
 
-namespace deskhand::transport {
+namespace deskhand::text {
 
 /// Cuts a stream into lines, without ever holding more than the limit of one.
 class LineSplitter {
  public:
   struct Line {
     std::string text;
-    /// Its text is then dropped.
+    /// Of its text there is then only a little from each end.
     bool is_too_long = false;
   };
 
@@ -35,10 +35,9 @@ class LineSplitter {
   size_t start_ = 0;
   /// No line ends before this.
   size_t searched_ = 0;
-  bool is_dropping_ = false;
+  /// The start of a line that is being dropped.
+  std::string dropped_;
   bool has_ended_ = false;
 };
 
-std::string too_long_response();
-
-}  // namespace deskhand::transport
+}  // namespace deskhand::text
