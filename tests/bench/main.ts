@@ -7,6 +7,7 @@ import { flood } from "./scenarios/flood.ts";
 import { git } from "./scenarios/git.ts";
 import { load } from "./scenarios/load.ts";
 import { read, readLarge } from "./scenarios/read.ts";
+import { relay } from "./scenarios/relay.ts";
 import { glob, grep } from "./scenarios/search.ts";
 import { searchIndex } from "./scenarios/search-index.ts";
 import { shell } from "./scenarios/shell.ts";
@@ -32,6 +33,7 @@ const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
     "index-30k": (scratch: Scratch) => searchIndex(scratch, mediumTree(scratch)),
     "index-300k": (scratch: Scratch) => searchIndex(scratch, largeTree(scratch)),
     checkpoint,
+    relay,
   }),
 );
 

@@ -44,13 +44,19 @@ function prepare(scratch: Scratch): string {
   return token;
 }
 
-export const deskhandHttp: Contender<Jobs & Server & OverHttp & { connect(): HttpClient }> = {
+export interface Gateway extends Server {
+  /** A new client of Deskhand's own tools, or of a server behind it. */
+  connect(server?: string): HttpClient;
+}
+
+export const deskhandHttp: Contender<Jobs & Gateway & OverHttp> = {
   name: "Deskhand, HTTP",
   async start(scratch) {
     const bearer = prepare(scratch);
     const gateway = new Child(scratch, [deskhandBin, "serve", "--port", "0"]);
     const url = new URL(await gateway.waitFor(/http:\/\/127\.0\.0\.1:\d+\/mcp/));
-    const connect = () => new HttpClient(url, bearer);
+    const connect = (server?: string) =>
+      new HttpClient(server ? new URL(`${url}/${server}`) : url, bearer);
     const http = await connect().initialize();
     return {
       ...jobs(scratch, http.call),

@@ -24,7 +24,7 @@ const maxCallsPerTurn = 5000;
 // Slow calls get more time, up to this much, to reach one sample a round.
 const maxTotalMs = 4000;
 
-interface Entry<Jobs> {
+export interface Entry<Jobs> {
   name: string;
   running?: Running<Jobs>;
   samples: number[];
@@ -32,6 +32,14 @@ interface Entry<Jobs> {
 }
 
 export async function compare<Jobs>(scratch: Scratch, comparison: Comparison<Jobs>): Promise<void> {
+  print(comparison, await measure(scratch, comparison));
+}
+
+/** The timings alone, for a scenario that prints a table of its own. */
+export async function measure<Jobs>(
+  scratch: Scratch,
+  comparison: Comparison<Jobs>,
+): Promise<Entry<Jobs>[]> {
   const entries: Entry<Jobs>[] = [];
   for (const { name, start } of comparison.contenders) {
     try {
@@ -48,7 +56,7 @@ export async function compare<Jobs>(scratch: Scratch, comparison: Comparison<Job
     }
   }
   for (const entry of [...entries].reverse()) await entry.running?.stop();
-  print(comparison, entries);
+  return entries;
 }
 
 async function takeTurn<Jobs>(comparison: Comparison<Jobs>, entry: Entry<Jobs>, forMs: number) {

@@ -21,6 +21,15 @@ export function privateMb(pid: number): number {
   return statusField(pid, "RssAnon") / 1024;
 }
 
+export function commandLine(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(0, -1);
+  } catch {
+    // The process has just ended.
+    return [];
+  }
+}
+
 /** The given processes and all their descendants, each once. */
 export function withDescendants(roots: number[]): number[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
