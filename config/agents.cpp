@@ -1,5 +1,7 @@
 #include "config/agents.hpp"
 
+#include "base/os/paths.hpp"
+
 namespace deskhand {
 namespace {
 
@@ -29,7 +31,8 @@ std::vector<Agent> built_in_agents() {
       {.id = "opencode",
        .command = "opencode",
        .format = opencode,
-       .arguments = {"run", "--pure", "--format", "json", "--title", "Deskhand"},
+       .arguments = {"run", "--pure", "--format", "json", "--title", "Deskhand", "--auto", "--print-logs",
+                     "--log-level", "ERROR"},
        .resuming_arguments = {"--session"},
        .logins = {"~/.local/share/opencode", "~/.config/opencode"},
        .state_folders = {"~/.cache/opencode", "~/.local/state/opencode"},
@@ -66,6 +69,16 @@ void append(std::vector<std::string>& list, const std::vector<std::string>& more
   list.insert(list.end(), more.begin(), more.end());
 }
 
+/// Another way to run a known program has that program's login.
+Agent own_agent(const std::string& id, const Settings::CodingAgent& given) {
+  const std::vector<Agent> known = built_in_agents();
+  const auto same = std::ranges::find(known, os::name_in(given.command), &Agent::command);
+  Agent agent = same == known.end() ? Agent() : *same;
+  agent.id = id;
+  agent.command.clear();
+  return agent;
+}
+
 void adjust(Agent& agent, const Settings::CodingAgent& given) {
   // A built-in reader understands only what the built-in command line makes the agent print.
   if (given.format || agent.command.empty()) {
@@ -97,7 +110,7 @@ std::vector<Agent> known_agents(const Settings& settings) {
   std::vector<Agent> agents = built_in_agents();
   for (const auto& [id, given] : settings.coding_agents) {
     const auto found = std::ranges::find(agents, id, &Agent::id);
-    adjust(found == agents.end() ? agents.emplace_back(id) : *found, given);
+    adjust(found == agents.end() ? agents.emplace_back(own_agent(id, given)) : *found, given);
   }
   for (Agent& agent : agents) {
     const auto switched = settings.autopilot.providers.find(agent.id);

@@ -161,6 +161,8 @@ void Settings::CodingAgent::describe(json::Fields& fields) {
   fields.optional("args", args);
   fields.optional("planArgs", plan_args);
   fields.optional("executeArgs", execute_args);
+  fields.optional("resumeArgs", unused_args);
+  fields.optional("dangerArgs", unused_args);
   fields.optional("timeoutMs", timeout_ms).within(1, day_ms);
   fields.optional("logins", logins);
   fields.optional("env", environment);

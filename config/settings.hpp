@@ -120,6 +120,8 @@ struct Settings {
     std::vector<std::string> args;
     std::vector<std::string> plan_args;
     std::vector<std::string> execute_args;
+    /// LocalAnt writes these, and they have no use here.
+    std::optional<std::vector<std::string>> unused_args;
     int64_t timeout_ms = 1'800'000;
     std::vector<std::string> logins;
     std::map<std::string, std::string> environment;

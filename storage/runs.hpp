@@ -80,6 +80,8 @@ struct Worktree {
   /// The commits before and after the latest instruction's work.
   std::string parent;
   std::string tip;
+  /// The tip's.
+  std::string tree;
 
   void describe(json::Fields& fields) {
     fields.required("repository", repository);
@@ -91,6 +93,7 @@ struct Worktree {
     fields.required("hasOwnersWork", has_owners_work);
     fields.required("parent", parent);
     fields.required("tip", tip);
+    fields.required("tree", tree);
   }
 };
 

@@ -89,6 +89,11 @@ Result<> add_variables(const Call& call, const Agent& agent, os::Program& progra
 
 }  // namespace
 
+Result<> check_can_confine(const Call& call, const storage::RunRecord& run) {
+  if (!run.only_reads() || call.settings().security.sandbox == Switch::on) return {};
+  return fail(codes::no_sandbox, "With security.sandbox off, nothing could keep this run read-only.");
+}
+
 std::string program_of(const Call& call, const Agent& agent) {
   const bool is_path = agent.command.contains('/');
   return os::find_program(

@@ -14,6 +14,8 @@ struct Bounds {
   std::string writable;
 };
 
+Result<> check_can_confine(const Call& call, const storage::RunRecord& run);
+
 /// The path of the agent's program; empty if it is not installed.
 std::string program_of(const Call& call, const Agent& agent);
 

@@ -1,9 +1,8 @@
 #include "actors/agent/driver.hpp"
 
-#include <re2/re2.h>
-
 #include "actors/agent/chain.hpp"
 #include "actors/agent/confinement.hpp"
+#include "actors/agent/judging.hpp"
 #include "actors/agent/prompts.hpp"
 #include "actors/agent/transcript.hpp"
 #include "actors/agent/worktree.hpp"
@@ -15,7 +14,6 @@
 namespace deskhand::agent {
 namespace {
 
-using os::JobStatus;
 using storage::RunRecord;
 using storage::RunStatus;
 using storage::RunStep;
@@ -28,13 +26,6 @@ constexpr size_t read_bytes = 1 << 20;
 /// An agent that is under way gets a few tries of its own before the next one takes over.
 constexpr size_t patience = 3;
 constexpr int64_t time_to_leave_ms = 1000;
-
-std::optional<Verdict> verdict_of_keeper(JobStatus status) {
-  if (status == JobStatus::cancelled) return Verdict::cancelled;
-  if (status == JobStatus::interrupted) return Verdict::interrupted;
-  if (status == JobStatus::timed_out) return Verdict::timeout;
-  return std::nullopt;
-}
 
 class Driver {
  public:
@@ -100,7 +91,7 @@ class Driver {
 
   Task<RunStatus> take_steps() {
     if (run_.worktree && !run_.holds_work()) {
-      CO_TRY(co_await make_worktree(*new_call(cancel_), *run_.worktree));
+      CO_TRY(co_await make_worktree(*new_call(cancel_), *run_.worktree, run_.folder));
       CO_TRY(co_await save());
     }
     for (;;) {
@@ -181,6 +172,7 @@ class Driver {
     }
     while (!job->state().has_ended()) CO_TRY(co_await await_news(*call, *job, UINT64_MAX));
     const os::SpoolHeader state = job->state();
+    if (run_.worktree) CO_TRY(co_await drop_uncommitted(*new_call(), *run_.worktree));
     context_.policy->learn_dotenv({run_.validation_folder});
     step().said = CO_TRY(excerpt(*call, job->output(), state,
                                  state.written - std::min(state.written, validation_bytes), validation_bytes))
@@ -203,6 +195,7 @@ class Driver {
     }
     if (agent.format == AgentFormat::codex) arguments.emplace_back("-");
     order.title = fmt::format("{} for autopilot {}", agent.id, run_.id);
+    order.errors_apart = agent.format != AgentFormat::opencode;
     order.program.input = reader.opening();
     if (reader.is_dialogue()) order.program.input_kind = os::Program::Input::pipe;
     order.program.time_limit_ms = run_.time_limit_ms.value_or(agent.time_limit_ms);
@@ -260,7 +253,9 @@ class Driver {
     }
   }
 
-  Task<> note_changes(Call& call) {
+  /// Returns whether the files are known to differ from when it last looked.
+  Task<bool> note_changes(Call& call) {
+    const auto before = std::pair(run_.worktree ? run_.worktree->tree : "", run_.changed);
     std::vector<std::string> names;
     if (run_.worktree) {
       names = CO_TRY(co_await commit_work(*new_call(), *run_.worktree, commit_message(run_, step().said)));
@@ -269,26 +264,9 @@ class Driver {
       for (const std::string& path : call.coverage.changed())
         names.emplace_back(os::is_within(path, run_.folder) ? os::relative_to(path, run_.folder) : path);
     }
+    for (std::string& name : names) name = call.redactor()->apply(std::move(name));
     run_.set_changed(std::move(names));
-    co_return {};
-  }
-
-  /// Exit 0 proves nothing, so the events and the files decide.
-  Verdict judge(const Reader& reader, const os::SpoolHeader& state, const std::string& problem) const {
-    static const RE2 refusal(
-        R"((?i)^(sorry, (but )?|I['’]m sorry, (but )?)?I (can['’]?t|cannot|won['’]t|will not) (help|assist))");
-    const Transcript& seen = reader.seen;
-    const bool has_answered = reader.is_dialogue() && seen.is_over;
-    if (cancel_.stop_requested()) return Verdict::cancelled;
-    if (seen.has_refused) return Verdict::safety_block;
-    if (const auto ended = verdict_of_keeper(state.status); ended && !has_answered) return *ended;
-    if (!seen.problem.empty() || (state.exit_code != 0 && !has_answered))
-      return state.exit_code == 127 ? Verdict::command_not_found : verdict_on(problem);
-    if (run_.changed_count > 0) return Verdict::succeeded;
-    if (RE2::PartialMatch(run_.steps.back().said, refusal)) return Verdict::safety_block;
-    if (seen.was_denied && !run_.only_reads()) return Verdict::approval_required;
-    if (text::trim(seen.said).empty()) return Verdict::empty_output;
-    return run_.only_reads() ? Verdict::succeeded : Verdict::no_changes;
+    co_return before != std::pair(run_.worktree ? run_.worktree->tree : "", run_.changed);
   }
 
   Task<> attempt() {
@@ -301,9 +279,7 @@ class Driver {
     if (!job) {
       if (const int64_t until = resting_until(context_, agent->id); until > 0)
         co_return co_await end_step(Verdict::rate_limit, fmt::format("Skipped until {}.", iso_time(until)));
-      if (run_.only_reads() && call->settings().security.sandbox == Switch::off)
-        co_return fail(codes::no_sandbox,
-                       "With security.sandbox off, nothing could keep this run read-only.");
+      CO_TRY(check_can_confine(*call, run_));
       if (run_.worktree && run_.worktree->parent.empty()) CO_TRY(co_await note_changes(*call));
       auto order = order_for(*call, *agent, reader);
       if (!order && order.error().code != codes::not_found && order.error().code != codes::secret_denied)
@@ -319,24 +295,27 @@ class Driver {
     const bool was_passed_on = CO_TRY(co_await follow(*call, *job, reader));
     reader.finish();
     const Transcript& seen = reader.seen;
-    step().said = redacted(seen.said, max_said_bytes);
+    step().said = redacted(agent->format == AgentFormat::text
+                               ? text::tail(call->redactor()->apply(seen.said), max_said_bytes)
+                               : seen.said,
+                           max_said_bytes);
     if (!agent->resuming_arguments.empty()) step().session = seen.session;
-    CO_TRY(co_await note_changes(*call));
-
+    const bool has_changed = CO_TRY(co_await note_changes(*call));
     const os::SpoolHeader errors = job->errors().header();
     const std::string complaint =
         CO_TRY(excerpt(*call, job->errors(), errors,
                        errors.written - std::min(errors.written, max_problem_bytes / 2), max_problem_bytes))
             .text;
-    std::string problem = was_passed_on ? seen.setbacks.back() : seen.problem;
-    if (!was_passed_on && verdict_on(problem) == Verdict::non_zero_exit) problem += "\n" + complaint;
-    const Verdict verdict = was_passed_on ? verdict_on(problem) : judge(reader, job->state(), problem);
+    auto [verdict, problem] = was_passed_on
+                                  ? Judgement{verdict_on(seen.setbacks.back()), seen.setbacks.back()}
+                                  : judge(run_, {agent->format, seen, job->state(), complaint, has_changed});
+    if (cancel_.stop_requested()) verdict = Verdict::cancelled;
     storage::Changes rest;
     if (verdict == Verdict::rate_limit) {
       rest.push_back({storage::Table::rests, agent->id,
                       json::to_text(storage::RestRecord{rest_until(seen, problem, epoch_ms())})});
     }
-    co_return co_await end_step(verdict, verdict == Verdict::succeeded ? "" : problem, std::move(rest));
+    co_return co_await end_step(verdict, problem, std::move(rest));
   }
 
   Context& context_;

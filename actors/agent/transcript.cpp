@@ -4,7 +4,6 @@
 
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
-#include "base/time.hpp"
 
 namespace deskhand::agent {
 namespace {
@@ -201,6 +200,7 @@ std::string Reader::take(std::string_view bytes) {
 }
 
 void Reader::finish() {
+  if (format_ == AgentFormat::openclaw) unfinished_.erase(0, unfinished_.rfind("\n{") + 1);
   if (!unfinished_.empty()) take_line(std::exchange(unfinished_, {}));
 }
 
@@ -211,7 +211,12 @@ std::string Reader::take_line(const std::string& line) {
     return {};
   }
   const auto parsed = json::Document::parse(text::repair_utf8(line));
-  if (!parsed) return {};
+  if (!parsed) {
+    // opencode tells of a retry only in its log.
+    static const RE2 retry(R"re(message="stream error".* error\.error="(.*?)")re");
+    if (std::string cause; RE2::PartialMatch(line, retry, &cause)) set_back(seen, cause);
+    return {};
+  }
   const json::View event = parsed->root();
   switch (format_) {
     case AgentFormat::claude:
@@ -272,36 +277,6 @@ std::string Reader::take_acp(json::View message) {
     if (result["stopReason"].text() != "end_turn") seen.problem = words_of({result["stopReason"]});
   }
   return {};
-}
-
-Verdict verdict_on(std::string_view problem) {
-  static const RE2 refusal(
-      R"((?i)usage polic|content.?(filter|polic)|safety (system|reason|polic)|flagged|cyber.?(polic|security risk))");
-  static const RE2 limit(
-      R"((?i)(^|status:? |HTTP |error:? )(429|503|529)\b|rate.?limit|usage.?limit|quota|credit balance|overloaded|)"
-      R"(at capacity|high demand|too many requests|resource.exhausted)");
-  static const RE2 login(
-      R"((?i)(^|status:? |HTTP |error:? )401\b|unauthori[sz]ed|not (logged|signed) in|no.credential|api.?key|)"
-      R"(authenticat|AuthError|\b(log|sign) ?in\b)");
-  if (matches(problem, refusal)) return Verdict::safety_block;
-  if (matches(problem, limit)) return Verdict::rate_limit;
-  return matches(problem, login) ? Verdict::auth_error : Verdict::non_zero_exit;
-}
-
-int64_t rest_until(const Transcript& seen, std::string_view problem, int64_t now_ms) {
-  constexpr int64_t minute_ms = 60'000;
-  if (seen.resets_ms > now_ms) return seen.resets_ms;
-  // Codex names the time in prose, to the minute, and leaves out today's date.
-  static const RE2 prose(R"((?i)try again at (?:(\w+ \d+)\w\w, (\d+) )?(\d+:\d+ [AP]M))");
-  std::string day, year, time;
-  if (RE2::PartialMatch({problem.data(), problem.size()}, prose, &day, &year, &time)) {
-    const auto named =
-        day.empty() ? local_time_ms(time, "%I:%M %p", now_ms)
-                    : local_time_ms(fmt::format("{} {} {}", day, year, time), "%b %d %Y %I:%M %p", now_ms);
-    if (named && *named + minute_ms > now_ms) return *named + minute_ms;
-  }
-  static const RE2 lasting("(?i)usage.?limit|quota|credit");
-  return now_ms + ((matches(problem, lasting) ? 30 : 1) * minute_ms);
 }
 
 }  // namespace deskhand::agent

@@ -3,11 +3,8 @@
 #include <deque>
 
 #include "config/settings.hpp"
-#include "storage/runs.hpp"
 
 namespace deskhand::agent {
-
-using storage::Verdict;
 
 /// What an agent's output has shown so far. Nothing in it is redacted.
 struct Transcript {
@@ -55,11 +52,5 @@ class Reader {
   std::string folder_;
   std::string unfinished_;
 };
-
-/// What an error's text tells: a limit, a login or a refusal; else `non_zero_exit`.
-Verdict verdict_on(std::string_view problem);
-
-/// When an agent that has hit a limit may be tried again.
-int64_t rest_until(const Transcript& seen, std::string_view problem, int64_t now_ms);
 
 }  // namespace deskhand::agent

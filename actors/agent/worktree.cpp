@@ -14,8 +14,6 @@ using storage::Worktree;
 constexpr std::string_view preamble = R"sh(set -e
 export GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=/dev/null
 export GIT_CONFIG_KEY_1=core.fsmonitor GIT_CONFIG_VALUE_1=false
-# Exit 1 is for a file that cannot be added, such as a repository without commits.
-tree_of_files() { git add --all --ignore-errors -- "$@" >&2 || [ $? = 1 ] || return; git write-tree; }
 commit() (
   git var GIT_COMMITTER_IDENT >/dev/null 2>&1 || export GIT_AUTHOR_NAME=Deskhand GIT_COMMITTER_NAME=Deskhand \
     GIT_AUTHOR_EMAIL=deskhand@localhost GIT_COMMITTER_EMAIL=deskhand@localhost
@@ -28,27 +26,38 @@ commit() (
 constexpr std::string_view add_script = R"sh(
 index=$(git rev-parse --git-path index)
 [ ! -f "$index" ] || cp -p "$index" "$RUN_FOLDER/../index"
-tree=$(export GIT_INDEX_FILE="${RUN_FOLDER%/*}/index"; tree_of_files "$@")
+# Exit 1 is for what cannot be added, such as a repository without commits.
+tree=$(export GIT_INDEX_FILE="${RUN_FOLDER%/*}/index"
+  git ls-files -z -v | sed -zn 's/^h //p' | git update-index -z --no-assume-unchanged --stdin
+  git add --all --sparse --ignore-errors -- "$@" >&2 || [ $? = 1 ] && git write-tree)
 head=$(git rev-parse --quiet --verify HEAD) || :
 base=$(echo "Keep the work that was not committed" | commit "$tree" "$head")
 git worktree add --quiet --force --force --no-checkout --detach "$RUN_FOLDER" "$base" >&2
 git -C "$RUN_FOLDER" update-ref "refs/heads/$RUN_BRANCH" "$base"
 git -C "$RUN_FOLDER" symbolic-ref HEAD "refs/heads/$RUN_BRANCH"
-printf '%s\0' "$base" "$head" "$(git -C "$RUN_FOLDER" rev-parse --absolute-git-dir)"
+printf '%s\0' "$base" "$head" "$(git -C "$RUN_FOLDER" rev-parse --absolute-git-dir)" "$tree"
 git ls-files -z --others --ignored --exclude-standard --directory
 )sh";
 
 constexpr std::string_view check_out_script = R"(
 git read-tree --reset -u --no-recurse-submodules HEAD
+for hidden; do
+  git ls-files -z -- "$hidden" | git update-index -z --skip-worktree --stdin
+  git ls-files -z -- "$hidden" | xargs -0r rm -f --
+done
 git ls-files -z --stage | sed -zn 's/^160000[^\t]*\t//p'
 )";
 
 constexpr std::string_view commit_script = R"sh(
 parent=${1:-$(git rev-parse --verify "refs/heads/$RUN_BRANCH")}
-tree=$(tree_of_files)
+# git would keep nothing of the files in a repository that the agent has made.
+inner() { git ls-files -z --others --exclude-standard | sed -zn 's|/$|/.git|p'; }
+while [ -n "$(inner | tr -d '\0')" ]; do inner | xargs -0 rm -r --; done
+git add --all --sparse >&2
+tree=$(git write-tree)
 tip=$(commit "$tree" "$parent")
 git update-ref "refs/heads/$RUN_BRANCH" "$tip"
-printf '%s\0' "$parent" "$tip"
+printf '%s\0' "$parent" "$tip" "$tree"
 git diff-tree -r -z --name-only "$2" "$tip"
 )sh";
 
@@ -57,6 +66,8 @@ constexpr std::string_view remove_script = R"(
 git worktree remove --force --force "$RUN_FOLDER" >&2 || :
 [ "$1" = keep ] || git branch --quiet -D "$RUN_BRANCH" >&2 || :
 )";
+
+constexpr std::string_view excluded = ":(top,literal,exclude)";
 
 enum class Where : bool { checkout, worktree };
 
@@ -120,7 +131,7 @@ std::string turn_key(const Worktree& worktree) {
 
 }  // namespace
 
-Task<> make_worktree(Call& call, Worktree& worktree) {
+Task<> make_worktree(Call& call, Worktree& worktree, std::string folder) {
   CO_TRY(remove_files(worktree));
   CO_TRY(os::make_folders(worktree.folder));
   auto turn = CO_TRY(co_await call.take_turn(turn_key(worktree)));
@@ -131,12 +142,20 @@ Task<> make_worktree(Call& call, Worktree& worktree) {
   made.base = made.parent = made.tip = added.at(0);
   made.has_owners_work = added.at(1) != made.base;
   made.git_folder = added.at(2);
+  made.tree = added.at(3);
+  std::vector<std::string> hidden;
+  for (const std::string& spec : worktree.pathspecs) {
+    if (spec.starts_with(excluded)) hidden.push_back(":(top,literal)" + spec.substr(excluded.size()));
+  }
   for (const std::string& submodule :
-       CO_TRY(co_await run_script(call, made, Where::worktree, check_out_script, {})))
+       CO_TRY(co_await run_script(call, made, Where::worktree, check_out_script, hidden)))
     CO_TRY(share(call, made, submodule));
-  for (std::string_view ignored : std::span(added).subspan(3)) {
+  for (std::string_view ignored : std::span(added).subspan(4)) {
     if (!ignored.ends_with('/')) continue;
     ignored.remove_suffix(1);
+    if (os::is_within(folder, os::join(made.repository, ignored)))
+      co_return fail(codes::invalid,
+                     "git ignores {}, so no work in it could be kept. Set cwd to another folder.", folder);
     if (std::ranges::count(call.settings().autopilot.shared_folders, os::name_in(ignored)) > 0)
       CO_TRY(share(call, made, ignored));
   }
@@ -149,8 +168,15 @@ Task<std::vector<std::string>> commit_work(Call& call, Worktree& worktree, std::
                                            {worktree.parent, worktree.base}, std::move(message)));
   worktree.parent = fields.at(0);
   worktree.tip = fields.at(1);
-  fields.erase(fields.begin(), fields.begin() + 2);
+  worktree.tree = fields.at(2);
+  fields.erase(fields.begin(), fields.begin() + 3);
   co_return fields;
+}
+
+Task<> drop_uncommitted(Call& call, const Worktree& worktree) {
+  CO_TRY(co_await run_script(call, worktree, Where::worktree,
+                             "git clean -ffdq; git read-tree --reset -u --no-recurse-submodules HEAD", {}));
+  co_return {};
 }
 
 Task<> remove_worktree(Call& call, Worktree& worktree, bool keeps_branch) {

@@ -10,11 +10,15 @@ namespace deskhand::agent {
 inline constexpr std::string_view worktrees_folder = "~/.local/state/deskhand/worktrees";
 
 /// Makes it from the owner's present files, with links to ignored dependencies and to submodules.
-Task<> make_worktree(Call& call, storage::Worktree& worktree);
+/// `folder` is the run's.
+Task<> make_worktree(Call& call, storage::Worktree& worktree, std::string folder);
 
 /// Makes the files in the worktree one commit on `parent`, which is set to the branch's tip if empty. Returns
 /// the names that differ from the base.
 Task<std::vector<std::string>> commit_work(Call& call, storage::Worktree& worktree, std::string message);
+
+/// Such as what a validation leaves behind.
+Task<> drop_uncommitted(Call& call, const storage::Worktree& worktree);
 
 Task<> remove_worktree(Call& call, storage::Worktree& worktree, bool keeps_branch);
 

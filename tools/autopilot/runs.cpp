@@ -26,6 +26,7 @@ Result<> check_rules(Call& call, const RunRecord& run) {
 
 Result<> make_ready(Call& call, RunRecord& run, std::vector<std::string> chain) {
   TRY(check_rules(call, run));
+  TRY(agent::check_can_confine(call, run));
   run.chain = chain.empty() ? agent_chain(call.settings()) : std::move(chain);
   if (run.chain.empty())
     return fail(codes::not_found,
@@ -78,23 +79,34 @@ Result<> check_open(const RunRecord& run) {
   return fail(codes::conflict, "The run has been {}. Start a new one.", name_of(run.status));
 }
 
-/// As a job, so that it gets a checkpoint. git applies all of a patch or none.
-Task<> apply_work(Call& call, const storage::Worktree& worktree) {
-  JobOrder order{
-      {.arguments =
-           {"/bin/bash", "-c",
-            R"(set -o pipefail; git diff-tree -p --binary --end-of-options "$1" "$2" | git apply --whitespace=nowarn)",
-            "apply", worktree.base, worktree.tip},
-       .folder = worktree.repository}};
+/// git writes LF where a file had CRLF that its attributes normalise.
+constexpr const char* apply_script = R"sh(set -eo pipefail
+ending() { xargs -0r git --literal-pathspecs ls-files -z --eol -- | sed -zn "s|^i/lf *w/$1 [^\t]*\t||p"; }
+mapfile -d '' crlf < <(git diff-tree -r -z --name-only --diff-filter=M --end-of-options "$1" "$2" | ending crlf)
+git diff-tree -p --binary --end-of-options "$1" "$2" | git apply --whitespace=nowarn
+((${#crlf[@]} == 0)) || printf '%s\0' "${crlf[@]}" | ending lf | xargs -0r sed -zi 's/\n/\r\n/g' --
+)sh";
+
+/// As a job, so that it gets a checkpoint.
+Task<> apply_work(Call& call, const storage::Worktree& worktree, const std::vector<std::string>& names) {
+  for (const std::string& name : names)
+    CO_TRY(check_access(call, os::join(worktree.repository, name), os::Access::writable));
+  JobOrder order{{.arguments = {"/bin/bash", "-c", apply_script, "apply", worktree.base, worktree.tip},
+                  .folder = worktree.repository}};
   const auto applied = co_await run_as_job(call, std::move(order), "apply " + worktree.branch);
   if (applied && applied->meta.status == os::JobStatus::succeeded) co_return {};
   if (applied)
     co_return fail(codes::deadline, "It is still being applied: {} Then discard the run.", applied->text);
   if (applied.error().code != codes::git) co_return std::unexpected(applied.error());
-  co_return fail(
-      codes::conflict,
-      "Nothing was applied, as the files have changed since the run began. Merge the branch {} with git. {}",
-      worktree.branch, applied.error().message);
+  CO_TRY(co_await call.coverage.finish(true));
+  // git checks the whole patch first, but can fail while it writes.
+  if (!call.coverage.changed().empty())
+    co_return fail(codes::io, "It was applied only in part; undo takes that back. {}",
+                   applied.error().message);
+  co_return fail(codes::conflict,
+                 "Nothing was applied, as the files have changed since the run began. Merge the branch {} "
+                 "with git, then discard the run. {}",
+                 worktree.branch, applied.error().message);
 }
 
 }  // namespace
@@ -157,18 +169,28 @@ Task<RunRecord> finish_run(Call& call, std::string id, Ending ending) {
                    "The run changed the files in place. To take that back: undo with checkpointId {}.",
                    run.checkpoint);
   }
-  if (run.holds_work() && os::inspect(run.worktree->folder)) {
+  if (ending == Ending::apply && !run.holds_work())
+    co_return fail(codes::conflict, "The run has no changes to apply.");
+  if (run.holds_work()) {
     // Someone may have worked in the worktree since.
+    const std::string shown = run.worktree->tip;
     run.worktree->parent.clear();
     const auto names =
-        co_await agent::commit_work(call, *run.worktree, "Keep later changes in the worktree\n");
-    if (ending == Ending::apply) run.set_changed(CO_TRY(names));
-  }
-  if (ending == Ending::apply) {
-    if (!run.holds_work() || run.changed_count == 0)
-      co_return fail(codes::conflict, "The run has no changes to apply.");
-    call.coverage.lists_changes = false;
-    CO_TRY(co_await apply_work(call, *run.worktree));
+        os::inspect(run.worktree->folder)
+            ? co_await agent::commit_work(call, *run.worktree, "Keep later changes in the worktree\n")
+            : run.changed;
+    if (ending == Ending::apply) {
+      run.set_changed(CO_TRY(names));
+      if (run.worktree->tip != shown && !call.approved_summary.empty()) {
+        CO_TRY(co_await put(call, std::move(run)));
+        co_return fail(codes::conflict,
+                       "The worktree has changed since the owner saw the diff. Nothing was applied; repeat "
+                       "the call to ask again.");
+      }
+      if (names->empty()) co_return fail(codes::conflict, "The run has no changes to apply.");
+      call.coverage.lists_changes = false;
+      CO_TRY(co_await apply_work(call, *run.worktree, *names));
+    }
   }
   if (run.holds_work()) {
     const auto removed = co_await agent::remove_worktree(call, *run.worktree,

@@ -33,6 +33,10 @@ Result<json::Document> follow(OwnerClient& client, const std::string& id, bool i
   std::set<std::string> shown;
   for (int64_t revision = -1;;) {
     if (!client.is_running()) {
+      // If it was stopped, the run has ended, and the gateway stays down.
+      auto last = client.call("agents.follow", json::object_of("jobId", id));
+      client.let_go();
+      if (last && last->root()["status"].text() != "running") return last;
       TRY(client.start());
       revision = -1;
     }
