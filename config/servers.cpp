@@ -78,7 +78,7 @@ std::string exposed_name(std::string_view server_name, const Settings::McpServer
   static const RE2 allowed(R"([\w.-]{1,128})");
   const bool is_chosen =
       std::ranges::count(server.expose, tool) > 0 || std::ranges::count(server.expose, "*") > 0;
-  const std::string name = server.prefix_or(server_name).append(tool);
+  std::string name = server.prefix_or(server_name).append(tool);
   return server.enabled && is_chosen && RE2::FullMatch(name, allowed) ? name : "";
 }
 

@@ -117,6 +117,7 @@ struct RunRecord {
   /// Nothing for a run that only reads, or works in place under `checkpoint`.
   std::optional<Worktree> worktree;
   std::string checkpoint;
+  int64_t checkpoint_steps = 0;
   std::vector<RunStep> steps;
   /// Where the steps of the latest instruction begin.
   int64_t first_step = 0;
@@ -162,6 +163,7 @@ struct RunRecord {
     fields.required("validationFolder", validation_folder);
     fields.optional("worktree", worktree);
     fields.required("checkpoint", checkpoint);
+    fields.required("checkpointSteps", checkpoint_steps);
     fields.required("steps", steps);
     fields.required("firstStep", first_step);
     fields.required("changed", changed);

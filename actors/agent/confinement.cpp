@@ -109,7 +109,7 @@ int64_t resting_until(const Context& context, const std::string& id) {
 
 Result<std::string> make_own_folder(const Call& call, std::string_view path) {
   const std::string given = os::absolute(path, "/", call.context.home.user);
-  const std::string real = os::join(TRY(os::real_path(os::parent_of(given))), os::name_in(given));
+  std::string real = os::join(TRY(os::real_path(os::parent_of(given))), os::name_in(given));
   if (const os::PathRule* guard = guard_on(call, real))
     return fail(codes::path_denied, "Autopilot needs {}, but {} is {}.", given, guard->path, guard->why);
   TRY(os::make_folders(real, os::private_folder));

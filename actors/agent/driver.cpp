@@ -215,6 +215,7 @@ class Driver {
 
   void show_progress(const Transcript& seen) {
     std::vector<std::string> lines;
+    lines.reserve(seen.progress.size());
     for (const std::string& line : seen.progress)
       lines.push_back(text::replace_all(text::head(redacted(line, SIZE_MAX), max_progress_bytes), "\n", " "));
     if (lines == run_.progress) return;
@@ -253,20 +254,21 @@ class Driver {
     }
   }
 
-  /// Returns whether the files are known to differ from when it last looked.
+  /// Returns whether the files differ from when it last looked.
   Task<bool> note_changes(Call& call) {
-    const auto before = std::pair(run_.worktree ? run_.worktree->tree : "", run_.changed);
+    const auto before = std::pair(run_.worktree ? run_.worktree->tree : "", run_.checkpoint_steps);
     std::vector<std::string> names;
     if (run_.worktree) {
       names = CO_TRY(co_await commit_work(*new_call(), *run_.worktree, commit_message(run_, step().said)));
     } else if (!run_.only_reads()) {
       CO_TRY(co_await call.coverage.finish(true));
+      run_.checkpoint_steps = static_cast<int64_t>(call.coverage.steps());
       for (const std::string& path : call.coverage.changed())
         names.emplace_back(os::is_within(path, run_.folder) ? os::relative_to(path, run_.folder) : path);
     }
     for (std::string& name : names) name = call.redactor()->apply(std::move(name));
     run_.set_changed(std::move(names));
-    co_return before != std::pair(run_.worktree ? run_.worktree->tree : "", run_.changed);
+    co_return before != std::pair(run_.worktree ? run_.worktree->tree : "", run_.checkpoint_steps);
   }
 
   Task<> attempt() {

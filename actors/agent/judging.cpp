@@ -68,7 +68,7 @@ Verdict verdict_on(std::string_view problem) {
       R"((?i)usage polic|content.?(filter|polic)\w*(\s|$)|safety (system|reason|polic)|flagged (for|as|by)|cyber.?(polic|security risk))");
   static const RE2 limit(
       R"((?i)(^|status:? |HTTP |error:? )(429|503|529)\b|(^|[^/])(rate|usage).?limit|credit balance|overloaded|)"
-      R"(quota.(exceeded|exhausted|reached)|(insufficient|exceeded your.*).quota|at capacity|high demand|too many requests|resource.exhausted)");
+      R"(quota.(exceeded|exhausted|reached|used)|(insufficient|exceeded your.*).quota|at capacity|high demand|too many requests|resource.exhausted)");
   static const RE2 login(
       R"((?i)(^|status:? |HTTP |error:? )401\b|unauthori[sz]ed|not (logged|signed) in|no.credential|AuthError|)"
       R"((invalid|missing|incorrect|no) (x-)?api.?key|api.?key (is )?(missing|invalid|not)|authentication.?(error|failed|required)|)"

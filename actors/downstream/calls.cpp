@@ -11,6 +11,7 @@ constexpr size_t max_calls = 1024;
 constexpr size_t max_uncollected = 32;
 constexpr size_t max_questions = 32;
 constexpr int max_rounds = 32;
+constexpr std::chrono::minutes time_to_wind_down{5};
 constexpr std::chrono::hours time_to_collect{1};
 
 const std::string& handle_start() {
@@ -25,6 +26,11 @@ std::string inside(const json::Document& object) {
 
 std::string refusal(std::string_view why) {
   return fmt::format(R"("error":{{"code":-32601,"message":{}}})", json::quote(why));
+}
+
+json::Document unknown_state() {
+  return *json::Document::parse(
+      mcp::error_response("0", mcp::RpcError::invalid_params, "No call is waiting under this requestState."));
 }
 
 bool can_answer(const Request& request, std::string_view method) {
@@ -43,15 +49,15 @@ bool is_own_handle(std::string_view state) {
 Calls::Entry* Calls::earlier_call(const Relay& order) {
   const Caller& caller = order.request->caller;
   if (!order.handle.empty()) {
-    const auto found = calls_.find(order.handle);
-    return found != calls_.end() && found->second.caller.credential == caller.credential ? &found->second
-                                                                                         : nullptr;
+    const auto found = calls_.find(order.handle.substr(0, order.handle.find('.')));
+    if (found == calls_.end() || found->second.caller.credential != caller.credential) return nullptr;
+    const bool is_ticket = order.request->client.params["requestState"].exists();
+    return order.handle == (is_ticket ? found->second.ticket : found->first) ? &found->second : nullptr;
   }
   if (!order.joins_repeat) return nullptr;
   for (auto& [handle, call] : calls_) {
-    if (!call.is_awaited && call.waiter.joins_repeat && call.questions.empty() &&
-        call.method == order.method && call.caller.conversation() == caller.conversation() &&
-        inside(call.params) == inside(order.params)) {
+    if (!call.is_awaited && call.waiter.joins_repeat && call.method == order.method &&
+        call.caller.conversation() == caller.conversation() && inside(call.params) == inside(order.params)) {
       return &call;
     }
   }
@@ -62,7 +68,7 @@ void Calls::add(Relay& order, Instant give_up_at) {
   const json::View given = order.request->client.params;
   if (Entry* call = earlier_call(order)) {
     for (const auto& [key, answer] : given["inputResponses"].members()) {
-      if (call->questions.erase(std::string(key)) > 0)
+      if (call->answers_due == 0 && call->questions.erase(std::string(key)) > 0)
         connection_->respond(key, R"("result":)" + answer.dump());
     }
     call->waiter.reply(fail(codes::conflict, "Another request is now waiting for this call."));
@@ -70,6 +76,7 @@ void Calls::add(Relay& order, Instant give_up_at) {
     return deliver(*call);
   }
   if (!order.handle.empty()) {
+    if (given["requestState"].exists()) return order.reply(Relayed{unknown_state()});
     return order.reply(fail(codes::job_not_found,
                             "There is no such call: its result was collected, or is over an hour old, or the "
                             "gateway restarted."));
@@ -94,7 +101,8 @@ void Calls::await(Entry& call, Relay& order) {
       [tell = mail_.cancelled, handle = call.handle] { tell({handle}); });
 }
 
-void Calls::connect(Connection& connection, uint64_t life, const json::Document& tools) {
+void Calls::connect(Connection& connection, uint64_t life, const ToolList& tools) {
+  abandoned_.clear();
   connection_ = &connection;
   life_ = life;
   tools_ = &tools;
@@ -111,6 +119,9 @@ void Calls::fail_unsent(const Error& error) {
 
 void Calls::send(Entry& call) {
   const Request& request = *call.waiter.request;
+  if (call.method == "tools/call" && tools_->is_dropped(call.params.root()["name"].text()))
+    return finish(call, fail(codes::server,
+                             "The server {} describes this tool with invalid x-mcp-header marks.", server_));
   Connection::Outgoing outgoing{.method = call.method,
                                 .params = {inside(call.params)},
                                 .wants_progress = request.client.progress != nullptr};
@@ -131,10 +142,10 @@ void Calls::send(Entry& call) {
                     crypto::hex(crypto::digest({call.caller.conversation()}, context_.policy->vault_key()))
                         .substr(0, 24)));
     if (connection_->is_http())
-      outgoing.headers = request_headers(call.method, call.params.root(), tools_->root());
+      outgoing.headers = request_headers(call.method, call.params.root(), tools_->tools().root());
   } else if (!call.state.empty()) {
     // It was a handle of an earlier gateway, so this is no new call.
-    return finish(call, fail(codes::job_not_found, "The call that this requestState belongs to is gone."));
+    return finish(call, unknown_state());
   }
   call.is_unsent = false;
   call.id = connection_->request(std::move(outgoing), [this, handle = call.handle](auto response) {
@@ -172,18 +183,28 @@ void Calls::ask_for_modern_server(Entry& call, json::View result) {
   call.state = result["requestState"].exists() ? result["requestState"].dump() : "";
   call.answers.clear();
   call.answers_due = questions.size();
-  for (const auto& [key, question] : questions)
-    ask(call, std::string(key), question["method"].text(), question["params"]);
-  if (questions.empty()) send(call);
+  for (const auto& [key, question] : questions) add_question(call, std::string(key), question);
+  if (questions.empty()) return send(call);
+  deliver(call);
 }
 
-void Calls::ask(const Entry& call, std::string key, std::string_view method, json::View params) {
-  call.waiter.request->client.ask(
-      method, params.is_object() ? redacted(params, *context_.policy->latest()->redactor) : "{}",
-      Reply<json::Document>([tell = mail_.answered, life = life_, handle = call.handle,
-                             key = std::move(key)](Result<json::Document> response) {
-        tell({life, handle, key, std::move(response)});
-      }));
+void Calls::add_question(Entry& call, const std::string& key, json::View question) const {
+  const json::View params = question["params"];
+  call.questions[key] =
+      fmt::format(R"({{"method":{},"params":{}}})", question["method"].dump(),
+                  params.is_object() ? redacted(params, *context_.policy->latest()->redactor) : "{}");
+}
+
+void Calls::ask_legacy_client(Entry& call) {
+  for (const auto& [key, text] : std::exchange(call.questions, {})) {
+    const Reply<json::Document> answer(
+        [tell = mail_.answered, life = life_, handle = call.handle, key](Result<json::Document> response) {
+          tell({life, handle, key, std::move(response)});
+        });
+    const json::Document question = json::Document::parse(text, json::Origin::own).value();
+    if (const auto& ask = call.waiter.request->client.ask)
+      ask(question.root()["method"].text(), question.root()["params"].dump(), answer);
+  }
 }
 
 void Calls::take(const ClientAnswered& answer) {
@@ -213,7 +234,8 @@ Calls::Entry* Calls::owner_of(int64_t about) {
     if (newest != nullptr && newest->caller.conversation() != call->caller.conversation()) return nullptr;
     newest = call;
   }
-  return newest;
+  const auto is_another = [&](const auto& entry) { return entry.first != newest->caller.conversation(); };
+  return newest == nullptr || std::ranges::any_of(abandoned_, is_another) ? nullptr : newest;
 }
 
 void Calls::take_request(json::View message, Entry* call) {
@@ -223,23 +245,22 @@ void Calls::take_request(json::View message, Entry* call) {
   if (call == nullptr) return connection_->respond(id, refusal("No one client is waiting for this server."));
   if (!can_answer(*call->waiter.request, method) || call->questions.size() == max_questions)
     return connection_->respond(id, refusal(fmt::format("The client does not offer {}.", method)));
-  if (!call->waiter.request->client.is_modern) return ask(*call, id, method, message["params"]);
-  call->questions[id] = fmt::format(R"({{"method":{},"params":{}}})", json::quote(method),
-                                    message["params"].is_object()
-                                        ? redacted(message["params"], *context_.policy->latest()->redactor)
-                                        : "{}");
+  add_question(*call, id, message);
   deliver(*call);
 }
 
 bool Calls::take(json::View message, int64_t about) {
   const std::string_view method = message["method"].text();
   const json::View params = message["params"];
+  std::erase_if(abandoned_, [](const auto& entry) { return entry.second < Clock::now(); });
   if (message["id"].exists()) {
     take_request(message, owner_of(about));
     return true;
   }
   const bool is_progress = method == "notifications/progress";
-  if (!is_progress && (method != "notifications/message" || (about == 0 && by_id_.empty()))) return false;
+  if (!is_progress &&
+      (method != "notifications/message" || (about == 0 && by_id_.empty() && abandoned_.empty())))
+    return false;
   const Entry* call = owner_of(is_progress ? params["progressToken"].integer().value_or(-1) : about);
   if (call == nullptr || !call->is_awaited) return true;
   const Client& client = call->waiter.request->client;
@@ -258,7 +279,11 @@ void Calls::take(const ClientCancelled& order) {
 }
 
 void Calls::finish(Entry& call, Result<json::Document> outcome) {
-  if (call.id != 0 && connection_ != nullptr) connection_->cancel(call.id);
+  if (call.id != 0 && connection_ != nullptr) {
+    connection_->cancel(call.id);
+    std::erase_if(abandoned_, [](const auto& entry) { return entry.second < Clock::now(); });
+    abandoned_[call.caller.conversation()] = Clock::now() + time_to_wind_down;
+  }
   by_id_.erase(std::exchange(call.id, 0));
   --unfinished_;
   call.outcome = std::move(outcome);
@@ -274,20 +299,26 @@ void Calls::finish(Entry& call, Result<json::Document> outcome) {
 }
 
 void Calls::deliver(Entry& call, bool is_late) {
+  if (call.is_awaited && !call.waiter.request->client.is_modern) ask_legacy_client(call);
   if (!call.is_awaited || (!call.outcome && call.questions.empty() && !is_late)) return;
   call.is_awaited = false;
   call.on_cancel.reset();
   const Reply<Relayed> reply = std::move(call.waiter.reply);
   if (call.outcome) {
-    reply(*call.outcome ? Result<Relayed>({**call.outcome}) : std::unexpected(call.outcome->error()));
+    reply(*call.outcome
+              ? Result<Relayed>({.response = **call.outcome,
+                                 .has_headers = connection_ != nullptr && connection_->has_headers()})
+              : std::unexpected(call.outcome->error()));
     calls_.erase(calls_.find(call.handle));
     return;
   }
   std::vector<std::string> asked;
+  asked.reserve(call.questions.size());
   for (const auto& [key, question] : call.questions)
     asked.push_back(fmt::format("{}:{}", json::quote(key), question));
-  const bool can_ask = !asked.empty() && call.waiter.request->client.is_modern;
-  reply(Relayed{{}, call.handle, can_ask ? fmt::format("{{{}}}", fmt::join(asked, ",")) : ""});
+  if (asked.empty()) return reply(Relayed{{}, call.handle});
+  call.ticket = fmt::format("{}.{}", call.handle, crypto::random_hex(4));
+  reply(Relayed{{}, call.ticket, fmt::format("{{{}}}", fmt::join(asked, ","))});
 }
 
 Instant Calls::keep_time(Instant now) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/downstream/connection.hpp"
+#include "actors/downstream/tool_list.hpp"
 
 namespace deskhand::downstream {
 
@@ -20,7 +20,7 @@ class Calls {
   void add(Relay& order, Instant give_up_at);
 
   /// Sends what waits, and all that comes from now on. `tools` must outlive the connection.
-  void connect(Connection& connection, uint64_t life, const json::Document& tools);
+  void connect(Connection& connection, uint64_t life, const ToolList& tools);
   void disconnect() { connection_ = nullptr; }
   void fail_unsent(const Error& error);
 
@@ -53,8 +53,10 @@ class Calls {
     bool is_unsent = true;
     bool was_resent = false;
     int64_t id = 0;
-    /// A legacy server's requests to a modern client, by their id as JSON.
+    /// The server's requests that no client has taken on yet, by their id as JSON or their key.
     std::map<std::string, std::string> questions;
+    /// The `requestState` that a modern client was last given.
+    std::string ticket;
     /// For a modern server: the answers so far, how many are due, and its state.
     std::vector<std::string> answers;
     size_t answers_due = 0;
@@ -68,7 +70,8 @@ class Calls {
   void send(Entry& call);
   void on_response(const std::string& handle, Result<json::Document> response);
   void ask_for_modern_server(Entry& call, json::View result);
-  void ask(const Entry& call, std::string key, std::string_view method, json::View params);
+  void add_question(Entry& call, const std::string& key, json::View question) const;
+  void ask_legacy_client(Entry& call);
   void take_request(json::View message, Entry* call);
   Entry* owner_of(int64_t about);
   void finish(Entry& call, Result<json::Document> outcome);
@@ -79,10 +82,12 @@ class Calls {
   std::string server_;
   Mail mail_;
   Connection* connection_ = nullptr;
-  const json::Document* tools_ = nullptr;
+  const ToolList* tools_ = nullptr;
   uint64_t life_ = 0;
   std::map<std::string, Entry, std::less<>> calls_;
   std::map<int64_t, Entry*> by_id_;
+  /// The conversations whose calls the server may still be working on, though told to stop, and until when.
+  std::map<std::string, Instant> abandoned_;
   size_t unfinished_ = 0;
 };
 

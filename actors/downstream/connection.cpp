@@ -12,6 +12,8 @@ constexpr std::string_view legacy_capabilities = R"({"elicitation":{"form":{},"u
 /// Servers from before Streamable HTTP still abound on stdio, and differ in nothing that is relayed.
 constexpr std::string_view first_version = "2024-11-05";
 
+constexpr Millis time_to_hear_all{1000};
+
 std::string client_info() {
   return json::object_of("name", "deskhand", "version", version());
 }
@@ -24,12 +26,17 @@ std::string object_with(std::vector<std::string> members) {
 }  // namespace
 
 Connection::Connection(std::unique_ptr<Channel> channel, bool may_probe)
-    : channel_(std::move(channel)), was_probed_(may_probe), is_discovering_(may_probe) {
+    : channel_(std::move(channel)), was_probed_(may_probe) {
   if (may_probe) {
-    send({"server/discover"}, true, [this](auto response) { on_discovered(std::move(response)); });
+    discover();
   } else {
     try_legacy();
   }
+}
+
+void Connection::discover() {
+  is_discovering_ = true;
+  send({"server/discover"}, true, [this](auto response) { on_discovered(std::move(response)); });
 }
 
 bool Connection::is_modern() const {
@@ -60,6 +67,9 @@ void Connection::on_discovered(Result<json::Document> response) {
                     .with({"serverInfo"}, result["_meta"][mcp::keys::server_info]);
     return;
   }
+  const json::View supported = response ? response->root()["error"]["data"]["supported"] : json::View();
+  if (std::ranges::count(supported.items(), mcp::modern_version, &json::View::text) > 0 && last_id_ == 1)
+    return discover();
   failure = legacy_refusal_;
   try_legacy();
 }
@@ -140,8 +150,10 @@ bool Connection::take(const ServerSpoke& news) {
   if (news.message && news.message->root()["method"].exists()) return false;
   // An HTTP server's refusal may have a null id.
   const int64_t id = news.message ? news.message->root()["id"].integer().value_or(news.about) : news.about;
-  if (!news.message && news.message.error().code == session_ended) failure = news.message.error();
+  if (!news.message && news.message.error().code == session_ended)
+    expiry = std::min(expiry, Clock::now() + time_to_hear_all);
   if (const auto open = open_.extract(id)) open.mapped()(news.message);
+  if (open_.empty() && expiry != Instant::max()) expiry = {};
   return true;
 }
 

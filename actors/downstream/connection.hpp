@@ -40,6 +40,8 @@ class Connection {
   bool is_ready() const { return !version_.empty(); }
   bool is_modern() const;
   bool is_http() const { return channel_->is_http(); }
+  /// Whether tools' `x-mcp-header` marks count.
+  bool has_headers() const { return is_modern() && is_http(); }
   /// It was sent the modern opening, on which some servers die, and has not got past it.
   bool is_probed() const { return was_probed_ && !is_ready(); }
   const json::Document& greeting() const { return greeting_; }
@@ -47,10 +49,13 @@ class Connection {
 
   /// Set once it is of no more use.
   std::optional<Error> failure;
+  /// When to give it up, its session having ended. Until then other requests may learn that they did not run.
+  Instant expiry = Instant::max();
 
  private:
   int64_t send(Outgoing outgoing, bool is_modern, Answered answered);
   void notify(std::string_view method, std::string_view params);
+  void discover();
   void on_discovered(Result<json::Document> response);
   void on_initialized(Result<json::Document> response);
   net::Headers version_header() const;

@@ -15,6 +15,7 @@ constexpr Millis first_back_off{100};
 constexpr Millis last_back_off{30'000};
 /// A call waits for a restart that is nearer than this, and otherwise fails at once.
 constexpr Millis longest_wait{1000};
+constexpr Millis pause_in_watching{1000};
 constexpr size_t max_watched = 1024;
 
 /// One downstream server: it starts on demand, starts again with back-off, and stops when idle.
@@ -42,7 +43,8 @@ class Downstream {
       return query.reply(ServerProfile{{}, tools_.tools()});
     if (query.is_test) {
       restart_at_ = {};
-      if (calls_.is_idle()) stop(fail(codes::server, "was restarted").error());
+      if (calls_.is_idle() && !tools_.has_unseen_changes())
+        stop(fail(codes::server, "was restarted").error());
     }
     if (is_serving_ && !query.takes_stored) tools_.load(*connection_);
     self_.wake_at(query.until);
@@ -133,32 +135,36 @@ class Downstream {
   }
 
   void advance() {
+    if (connection_ && self_.now() >= connection_->expiry)
+      stop(fail(codes::server, "ended the session").error());
     if (connection_ && connection_->failure) {
       const Error failure = *connection_->failure;
       const bool may_be_shy = connection_->is_probed() && !connection_->is_http();
-      if (!may_be_shy && failure.code != downstream::session_ended) return lose(failure);
-      may_probe_ = may_probe_ && !may_be_shy;
+      if (!may_be_shy) return lose(failure);
+      may_probe_ = false;
       stop(failure);
     }
-    if (!connection_ && is_wanted()) start();
+    if (!connection_ && (is_wanted() || (settings_ && context_.presence.has_listeners(name_)))) start();
     if (!connection_) return;
     if (connection_->is_ready() && !std::exchange(has_greeted_, true)) tools_.load(*connection_);
     if (has_greeted_ && !tools_.is_loading()) serve();
     if (!is_serving_ && self_.now() < started_ + patience_with_probe)
       self_.wake_at(started_ + patience_with_probe);
-    self_.wake_at(is_serving_ ? idle_limit() : start_limit());
+    self_.wake_at(std::min(connection_->expiry, is_serving_ ? idle_limit() : start_limit()));
+    if (watch_again_at_ > self_.now()) self_.wake_at(watch_again_at_);
   }
 
   void start() {
     if (!settings_) return refuse(settings_.error());
     if (context_.closing.stop_requested())
       return refuse(fail(codes::busy, "The gateway is shutting down.").error());
+    if (self_.now() < restart_at_) self_.wake_at(restart_at_);
     if (self_.now() + longest_wait < restart_at_) {
       return refuse(fail(codes::server, "{}\nIt is started again in {} s.", last_failure_,
                          std::chrono::ceil<std::chrono::seconds>(restart_at_ - self_.now()).count())
                         .error());
     }
-    if (self_.now() < restart_at_) return self_.wake_at(restart_at_);
+    if (self_.now() < restart_at_) return;
     const auto hear = [tell = self_.mailbox(), life = ++life_](ServerSpoke news) {
       news.life = life;
       tell(std::move(news));
@@ -176,8 +182,8 @@ class Downstream {
       unwatched_.assign(watched_.begin(), watched_.end());
       subscription_ = 0;
       watch();
-      calls_.connect(*connection_, life_, tools_.tools());
-    } else if (!watchers_.empty()) {
+      calls_.connect(*connection_, life_, tools_);
+    } else if (!watchers_.empty() || self_.now() >= watch_again_at_) {
       watch();
     }
     for (const DescribeServer& query : std::exchange(queries_, {})) {
@@ -188,6 +194,7 @@ class Downstream {
 
   /// Requests are sent in order, but an HTTP server may take them in any; so watchers wait for its answer.
   void watch() {
+    watch_again_at_ = Instant::max();
     const auto uris = std::exchange(unwatched_, {});
     const std::shared_ptr<void> answer(nullptr, [watchers = std::exchange(watchers_, {})](void*) {
       for (const Reply<>& watcher : watchers) watcher({});
@@ -204,7 +211,9 @@ class Downstream {
                           "resourceSubscriptions", std::vector(watched_.begin(), watched_.end()));
       until_acknowledged_ = answer;
       subscription_ = connection_->request({"subscriptions/listen", {R"("notifications":)" + wanted}},
-                                           [this](const auto&) {
+                                           [this](const Result<json::Document>& end) {
+                                             if (!end || end->root()["result"].exists())
+                                               watch_again_at_ = self_.now() + pause_in_watching;
                                              subscription_ = 0;
                                              until_acknowledged_.reset();
                                            });
@@ -255,7 +264,7 @@ class Downstream {
       may_probe_ = true;
       refuse({std::string(codes::server), last_failure_});
     }
-    if (is_wanted()) self_.wake_at(restart_at_);
+    self_.wake_at(restart_at_);
   }
 
   Self<DownstreamActor>& self_;
@@ -272,6 +281,7 @@ class Downstream {
   std::set<std::string> watched_;
   std::vector<std::string> unwatched_;
   int64_t subscription_ = 0;
+  Instant watch_again_at_ = Instant::max();
   std::shared_ptr<void> until_acknowledged_;
 
   std::unique_ptr<Connection> connection_;

@@ -115,9 +115,11 @@ class Response : public std::enable_shared_from_this<Response> {
         (status_ == 404 || (status_ == 400 && text::ascii_lower(unread_).contains("session")));
     if (!is_stream_ && !is_too_large_ && !has_expired && id_ > 0 && status_ != 401 && status_ != 403)
       deliver(unread_);
+    had_stream_ = had_stream_ || is_stream_;
     const bool can_resume =
-        is_stream_ && !is_answered_ && !is_too_large_ &&
-        (id_ == standing_stream || (!last_event_.empty() && ++resumes_ <= max_fruitless_resumes));
+        !is_answered_ && !is_too_large_ &&
+        (id_ == standing_stream ? is_stream_ || (had_stream_ && !outcome)
+                                : is_stream_ && !last_event_.empty() && ++resumes_ <= max_fruitless_resumes);
     if (can_resume) {
       unread_.clear();
       data_.clear();
@@ -141,6 +143,7 @@ class Response : public std::enable_shared_from_this<Response> {
   int status_ = 0;
   bool may_be_resent_ = false;
   bool is_stream_ = false;
+  bool had_stream_ = false;
   bool is_answered_ = false;
   bool is_too_large_ = false;
   std::string unread_;

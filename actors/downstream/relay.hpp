@@ -20,6 +20,8 @@ struct Relayed {
   std::string handle;
   /// A modern `inputRequests`.
   std::string questions;
+  /// Tools with wrong `x-mcp-header` marks cannot be called.
+  bool has_headers = false;
 };
 
 /// A client's request, for the server. Nothing in it or in its answer is redacted yet.

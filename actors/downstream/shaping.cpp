@@ -104,7 +104,7 @@ bool has_valid_header_marks(json::View tool) {
     const std::string name = text::ascii_lower(property[mark].text());
     const std::string_view type = property["type"].text();
     is_valid = is_valid && RE2::FullMatch(name, token) && names.insert(name).second &&
-               (type == "string" || type == "integer" || type == "number" || type == "boolean");
+               (type == "string" || type == "integer" || type == "boolean");
   });
   return is_valid;
 }

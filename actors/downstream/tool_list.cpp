@@ -29,6 +29,7 @@ void ToolList::load(Connection& connection) {
   is_stale_ = std::exchange(is_loading_, true);
   if (is_stale_) return;
   loaded_.clear();
+  dropped_.clear();
   loaded_bytes_ = 0;
   if (connection.capabilities()["tools"].exists()) return load_page(connection, {});
   settle();
@@ -41,10 +42,12 @@ void ToolList::load_page(Connection& connection, std::string cursor) {
                        if (!is_loading_ || !result["tools"].is_array()) return abandon();
                        const auto redactor = context_.policy->latest()->owners_redactor;
                        for (const json::View tool : result["tools"].items()) {
-                         const bool needs_marks = connection.is_modern() && connection.is_http();
-                         if (loaded_bytes_ < max_list_bytes && tool["name"].string() &&
-                             (!needs_marks || has_valid_header_marks(tool)))
-                           loaded_bytes_ += loaded_.emplace_back(redacted(tool, *redactor)).size();
+                         if (loaded_bytes_ >= max_list_bytes || !tool["name"].string()) continue;
+                         if (connection.has_headers() && !has_valid_header_marks(tool)) {
+                           dropped_.emplace(tool["name"].text());
+                           continue;
+                         }
+                         loaded_bytes_ += loaded_.emplace_back(redacted(tool, *redactor)).size();
                        }
                        loaded_bytes_ += page_bytes;
                        if (!result["nextCursor"].text().empty() && loaded_bytes_ < max_list_bytes)
@@ -88,7 +91,7 @@ void ToolList::acknowledge() {
 }
 
 void ToolList::store() const {
-  context_.post.send(Write{{{storage::Table::catalogs, server_, json::to_text(record_)}}});
+  context_.post.send(Write{{{storage::Table::catalogs, server_, json::to_text(record_)}}, Sync::readable});
 }
 
 }  // namespace deskhand::downstream

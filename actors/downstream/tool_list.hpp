@@ -11,6 +11,8 @@ class ToolList {
 
   /// An array; nothing before the server's first start.
   const json::Document& tools() const { return tools_; }
+  bool is_dropped(std::string_view tool) const { return dropped_.contains(tool); }
+  bool has_unseen_changes() const { return !record_.changed.empty(); }
   bool is_loading() const { return is_loading_; }
 
   /// Lists them again. If that fails, the old list stays.
@@ -32,6 +34,8 @@ class ToolList {
   bool is_loading_ = false;
   bool is_stale_ = false;
   std::vector<std::string> loaded_;
+  /// For their wrong header marks.
+  std::set<std::string, std::less<>> dropped_;
   size_t loaded_bytes_ = 0;
 };
 

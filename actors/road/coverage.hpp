@@ -39,6 +39,7 @@ class Coverage {
   std::string warning() const;
   bool has_gap() const { return !report_.gap.empty(); }
   const std::set<std::string>& changed() const { return report_.changed; }
+  size_t steps() const { return report_.steps; }
   bool has_fields() const { return id_ != 0; }
   /// A JSON object to join to the reply's data.
   std::string fields(json::Writer::Filter filter) const;

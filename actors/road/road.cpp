@@ -205,7 +205,7 @@ class Journey {
     }
     // A change that was made stays made.
     if (call_.is_cancelled() && (!attempted || info_.risk != Risk::change)) return Outcome::cancelled;
-    return attempted && attempted->form != mcp::Form::error ? Outcome::succeeded : Outcome::failed;
+    return attempted && !attempted->is_failure ? Outcome::succeeded : Outcome::failed;
   }
 
   Write end_record(const Result<Output>& attempted, const Output& output) {

@@ -57,6 +57,8 @@ struct Output {
   std::string data;
   std::optional<mcp::Image> image;
   mcp::Form form = mcp::Form::parts;
+  /// A downstream server has said so.
+  bool is_failure = false;
 };
 
 /// A tool with its arguments.

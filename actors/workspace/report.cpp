@@ -14,6 +14,7 @@ void ChangeReport::name(const std::string& path) {
 
 void ChangeReport::add(const storage::Checkpoint& checkpoint) {
   is_shared = is_shared || checkpoint.is_shared;
+  steps += checkpoint.steps.size();
   for (const storage::Step& step : checkpoint.steps) {
     if (step.before.form != storage::Version::Form::unknown) name(step.path);
     if (step.before.can_be_restored()) {
@@ -27,6 +28,7 @@ void ChangeReport::add(const storage::Checkpoint& checkpoint) {
 void ChangeReport::add(ChangeReport other) {
   changed.merge(other.changed);
   lost.merge(other.lost);
+  steps += other.steps;
   can_be_undone = can_be_undone || other.can_be_undone;
   is_shared = is_shared || other.is_shared;
   if (gap.empty()) gap = std::move(other.gap);

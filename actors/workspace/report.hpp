@@ -12,6 +12,8 @@ struct ChangeReport {
   std::set<std::string> changed;
   /// Those that cannot be brought back, ignored ones that were removed too.
   std::set<std::string> lost;
+  /// It grows with each change that is recorded.
+  size_t steps = 0;
   bool can_be_undone = false;
   bool is_shared = false;
   /// Why the project is not covered, if it is not.

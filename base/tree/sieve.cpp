@@ -41,7 +41,7 @@ struct Reader {
 
 /// A linked worktree's `.git` is a file that leads to the main one.
 std::string own_git_folder(const Reader& reader, const std::string& top) {
-  const std::string usual = os::join(top, ".git");
+  std::string usual = os::join(top, ".git");
   const std::string pointer = reader.text(usual);
   constexpr std::string_view start = "gitdir: ";
   if (!pointer.starts_with(start)) return usual;

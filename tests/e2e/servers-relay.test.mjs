@@ -24,6 +24,13 @@ const CALLS = {
     await tools.call("release");
     assert.equal((await call).text, "done");
   },
+  async elicitation(tools) {
+    assert.deepEqual(JSON.parse((await tools.call("ask", ELICIT)).text), NAMED);
+  },
+  async sampling(tools) {
+    assert.deepEqual(JSON.parse((await tools.call("ask", SAMPLE)).text), SAMPLED);
+  },
+  // Last, as a legacy stdio server's questions are refused for a while after it.
   async cancellation(tools, server) {
     const stop = new AbortController();
     const count = server.calls("hold").length;
@@ -31,12 +38,6 @@ const CALLS = {
     const call = await server.called("hold", count + 1);
     stop.abort();
     await Promise.all([ended, server.cancelled(call)]);
-  },
-  async elicitation(tools) {
-    assert.deepEqual(JSON.parse((await tools.call("ask", ELICIT)).text), NAMED);
-  },
-  async sampling(tools) {
-    assert.deepEqual(JSON.parse((await tools.call("ask", SAMPLE)).text), SAMPLED);
   },
 };
 

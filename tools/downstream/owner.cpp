@@ -135,6 +135,7 @@ struct Test {
   Task<Offer> run(Call& call) const {
     const ServerProfile found =
         CO_TRY(co_await call.wait(DescribeServer{{name}, false, true, call.deadline}));
+    CO_TRY(co_await call.ask(Write{{}, Sync::readable}));
     co_return Offer{{found.greeting.root().dump()},
                     {found.tools.root().exists() ? found.tools.root().dump() : "[]"}};
   }

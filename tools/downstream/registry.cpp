@@ -54,11 +54,12 @@ class Extractor {
   }
 
   void take_if(bool is_named_secret, const std::string& label, std::string& value) {
-    static const RE2 login_in_url(R"(://[^/\s]*:[^/\s]+@|^https?://\S+[?&](?i:\w*(key|token|secret))=)");
+    static const RE2 login_within(R"(://[^/\s]*:[^/\s]+@|^https?://\S+[?&](?i:\w*(key|token|secret))=|)"
+                                  R"((?i)(authorization|token|secret|password|key)\x22\s*:\s*\x22)");
     static const RE2 scheme("(?i)((bearer|basic|token) )?");
     static const RE2 path_or_switch("(?i)~?/.*|true|false");
     const bool is_secret = (is_named_secret && !RE2::FullMatch(value, path_or_switch)) ||
-                           RE2::PartialMatch(value, login_in_url) ||
+                           RE2::PartialMatch(value, login_within) ||
                            !call_.snapshot().owners_redactor->find(value).empty();
     re2::StringPiece secret(value);
     RE2::Consume(&secret, scheme);

@@ -61,7 +61,8 @@ std::string closed(const Call& call, json::Writer& out, std::string_view type, j
   return out.end_object().take();
 }
 
-Result<Output> shaped_result(const Call& call, const Relaying& order, json::View result) {
+Result<Output> shaped_result(const Call& call, const Relaying& order, const Relayed& answer) {
+  const json::View result = answer.response.root()["result"];
   const bool is_modern = call.request->client.is_modern;
   const std::string_view type = result["resultType"].string().value_or("complete");
   const auto redactor = call.redactor();
@@ -71,8 +72,10 @@ Result<Output> shaped_result(const Call& call, const Relaying& order, json::View
   if (order.method == "tools/list") {
     const Settings::McpServer& server = *TRY(find_server(call.settings(), order.server));
     out.key("tools").begin_array();
-    for (const json::View tool : result["tools"].items())
-      downstream::write_tool(out, tool, tool["name"].text(), server);
+    for (const json::View tool : result["tools"].items()) {
+      if (!answer.has_headers || downstream::has_valid_header_marks(tool))
+        downstream::write_tool(out, tool, tool["name"].text(), server);
+    }
     out.end_array();
   } else if (order.method == "tools/call" && type == "complete") {
     if (order.way == Way::wrapped) {
@@ -89,7 +92,9 @@ Result<Output> shaped_result(const Call& call, const Relaying& order, json::View
   if (is_modern && type == "complete" &&
       (order.method.ends_with("/list") || order.method == "resources/read"))
     out.key("ttlMs").integer(result["ttlMs"].integer().value_or(0)).key("cacheScope").string("private");
-  return Output{.data = closed(call, out, type, result["_meta"]), .form = mcp::Form::result};
+  return Output{.data = closed(call, out, type, result["_meta"]),
+                .form = mcp::Form::result,
+                .is_failure = result["isError"].boolean() == true};
 }
 
 Result<Output> shaped_error(const Call& call, const Relaying& order, json::View error) {
@@ -106,7 +111,7 @@ Result<Output> shaped_error(const Call& call, const Relaying& order, json::View 
   json::Writer out(redactor->filter());
   out.begin_object().key("code").integer(code).key("message").string(error["message"].text());
   write_members(out, error, {"code", "message"});
-  return Output{.data = out.end_object().take(), .form = mcp::Form::error};
+  return Output{.data = out.end_object().take(), .form = mcp::Form::error, .is_failure = true};
 }
 
 }  // namespace
@@ -132,7 +137,7 @@ Task<Output> relay(Call& call, Relaying order) {
                 call.deadline};
   const Relayed answer = CO_TRY(co_await call.wait(std::move(message)));
   if (const json::View response = answer.response.root(); response.exists()) {
-    co_return response["result"].is_object() ? shaped_result(call, order, response["result"])
+    co_return response["result"].is_object() ? shaped_result(call, order, answer)
                                              : shaped_error(call, order, response["error"]);
   }
   if (!answer.questions.empty()) {
