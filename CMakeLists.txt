@@ -15,7 +15,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initialize
   -fstack-protector-strong "SHELL:-Xclang -fno-pch-timestamp")
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 include_directories(${PROJECT_SOURCE_DIR})
-link_libraries(PkgConfig::LIBRARIES ${CAF_CORE})
+link_libraries(mimalloc PkgConfig::LIBRARIES ${CAF_CORE})
 
 set(COMMON_HEADERS <algorithm> <atomic> <chrono> <condition_variable> <coroutine> <deque> <expected>
   <filesystem> <functional> <future> <map> <memory> <mutex> <optional> <set> <span> <stop_token> <string> <thread>
@@ -37,7 +37,7 @@ add_folder(actors storage)
 add_folder(tools actors)
 add_folder(transport actors)
 add_executable(deskhand main.cpp)
-target_link_libraries(deskhand PRIVATE tools transport mimalloc)
+target_link_libraries(deskhand PRIVATE tools transport)
 
 target_precompile_headers(base PRIVATE ${COMMON_HEADERS})
 target_precompile_headers(actors PRIVATE ${COMMON_HEADERS} ${CAF_HEADERS})

@@ -64,9 +64,9 @@ std::string secret_reference(std::string_view name) {
 
 std::string launch_signature(const Settings& settings, const Settings::McpServer& server) {
   const Settings::Security& rules = settings.security;
-  const std::string own = json::object_of(
-      "command", server.command, "args", server.args, "env", server.environment, "cwd", server.folder, "url",
-      server.url, "headers", server.headers, "sandbox", server.sandbox, "hosts", server.hosts);
+  std::string own = json::object_of("command", server.command, "args", server.args, "env", server.environment,
+                                    "cwd", server.folder, "url", server.url, "headers", server.headers,
+                                    "sandbox", server.sandbox, "hosts", server.hosts);
   if (!server.url.empty()) return own;
   return own + json::object_of("strict", rules.mode == Mode::strict, "sandbox", rules.sandbox, "allowed",
                                rules.allowed_directories, "hidden", rules.hidden_paths, "readOnly",

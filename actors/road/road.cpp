@@ -83,7 +83,8 @@ class Journey {
                               ? request_.arguments
                               : no_arguments.root()));
 
-    if ((assessment_ = CO_TRY(invocation_->assess(call_)))) {
+    assessment_ = CO_TRY(invocation_->assess(call_));
+    if (assessment_) {
       info_.name = assessment_->name;
       info_.risk = assessment_->risk;
     }

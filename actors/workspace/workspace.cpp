@@ -1,5 +1,6 @@
 #include "actors/actor.hpp"
 #include "actors/workspace/ledger.hpp"
+#include "base/os/memory.hpp"
 #include "base/tree/indexer.hpp"
 
 namespace deskhand {
@@ -87,6 +88,7 @@ class ProjectKeeper {
       return tree::index_files(held_->indexed.get(), *now, most_bytes, stop_.get_token());
     });
     if (is_whole.value_or(false)) held_->indexed = now;
+    os::return_free_memory();
   }
 
   Self<WorkspaceActor>& self_;

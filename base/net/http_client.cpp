@@ -15,8 +15,8 @@ namespace {
 constexpr long connect_ms = 15'000;
 constexpr const char* library = "libcurl.so.4";
 
-#define DESKHAND_CURL(name)           \
-  const decltype(&curl_##name) name = \
+#define DESKHAND_CURL(name)             \
+  const decltype (&curl_##name)(name) = \
       reinterpret_cast<decltype(&curl_##name)>(os::library_symbol(library, "curl_" #name))
 
 /// Loaded on first use: with the libraries that it needs, it would double the gateway's start.

@@ -112,7 +112,7 @@ Result<WildcardSet> WildcardSet::of(const std::vector<std::string>& patterns) {
       return fail(codes::invalid, "A pattern cannot start with !. Use exclude, or \\! for that character.");
     if (pattern.starts_with("./")) pattern.erase(0, 1);
     if (pattern.ends_with('/'))
-      pattern = (pattern.find('/') + 1 == pattern.size() ? "**/" : "") + pattern + "**";
+      pattern = fmt::format("{}{}**", pattern.find('/') + 1 == pattern.size() ? "**/" : "", pattern);
     set.wildcards_.emplace_back(pattern, Wildcard::Unit::character);
   }
   return set;

@@ -7,6 +7,8 @@ import { commitFiles, hashOf, repo, repository } from "./support/repository.mjs"
 import { assertBounded, assertError, linesOf, numbered } from "./support/results.mjs";
 import { test } from "./support/test.mjs";
 
+const FULL = { config: { tools: { profile: "full" } } };
+
 const currentBranch = async (folder) => (await folder.git("branch", "--show-current")).trim();
 
 test("git_is_dirty counts changed, staged and new files, but not ignored ones", async (t) => {
@@ -137,7 +139,7 @@ test("git_show gives a commit, or a file as it was", async (t) => {
 });
 
 test("git_blame gives the commit of each line in a range", async (t) => {
-  const { git, project } = await repository(t, { "-a": "one\ntwo\nthree\n" });
+  const { git, project } = await repository(t, { "-a": "one\ntwo\nthree\n" }, FULL);
   const start = (await hashOf(project, "HEAD")).slice(0, 6);
   const second = (await commitFiles(project, "Second", { "-a": "one\n二\nthree\n" })).slice(0, 6);
   const blame = async (range) =>
@@ -152,7 +154,7 @@ test("git_blame gives the commit of each line in a range", async (t) => {
 });
 
 test("G3: a worktree is added, committed in, and removed only when clean", async (t) => {
-  const { git, home, project, refuse } = await repository(t);
+  const { git, home, project, refuse } = await repository(t, undefined, FULL);
   const path = home.folder("trees").path("the topic");
   await git("worktree", { path, branch: "topic" });
   const tree = home.folder("trees/the topic");
@@ -170,7 +172,7 @@ test("G3: a worktree is added, committed in, and removed only when clean", async
 });
 
 test("git tools do not write where file tools may not", async (t) => {
-  const { home, project, refuse } = await repository(t);
+  const { home, project, refuse } = await repository(t, undefined, FULL);
   await configure(home, { "security.readOnlyPaths": ["~/project/a.txt", "~/closed"] });
   await refuse("apply_patch", { patch: unified("a.txt", "@@ -1 +1 @@", "-one", "+two") });
   assert.equal(project.text("a.txt"), "one\n");
@@ -179,7 +181,7 @@ test("git tools do not write where file tools may not", async (t) => {
 });
 
 test("no argument is taken for an option", async (t) => {
-  const { project, refuse } = await repository(t);
+  const { project, refuse } = await repository(t, undefined, FULL);
   await project.git("branch", "other");
   project.write({ "a.txt": "unsaved\n" });
   const state = async () => [project.snapshot(), await project.git("branch", "--verbose")];

@@ -37,7 +37,7 @@ class Extractor {
       } else {
         std::string value(rest.data(), rest.size());
         take_if(is_secret_name(name), name, value);
-        argument = argument.substr(0, argument.size() - rest.size()) + value;
+        argument.replace(argument.size() - rest.size(), std::string::npos, value);
       }
       last_flag = is_flag && sign.empty() ? name : "";
     }

@@ -51,7 +51,7 @@ Task<> Connection::send(Call& call, std::string message) const {
   co_return {};
 }
 
-Task<> Connection::notify(Call& call, std::string_view method, std::string params) const {
+Task<> Connection::notify(Call& call, std::string_view method, std::string_view params) const {
   return send(call, mcp::notification(method, params));
 }
 

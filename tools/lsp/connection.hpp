@@ -17,7 +17,7 @@ class Connection {
   Task<bool> keep_alive(Call& call) const;
   Task<> stop(Call& call) const { return job_.tell(call, os::Order::cancel); }
 
-  Task<> notify(Call& call, std::string_view method, std::string params) const;
+  Task<> notify(Call& call, std::string_view method, std::string_view params) const;
 
   /// The whole response. One that says "no such method" fails with codes::unknown_tool.
   Task<json::Document> request(Call& call, std::string method, std::string params);

@@ -197,6 +197,7 @@ void Server::hear(std::string_view method, json::View params) {
 /// Fails with codes::conflict if a new server is needed.
 Task<> Server::catch_up(Call& call, std::string file) {
   std::vector<std::string> patterns;
+  patterns.reserve(kind_.languages.size());
   for (const auto& [ending, language] : kind_.languages) patterns.push_back("*" + ending);
   // A home folder is no project, and far too large to look through.
   if (root_ == call.context.home.user || root_ == "/tmp")

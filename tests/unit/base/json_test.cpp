@@ -21,7 +21,7 @@ struct Sample {
   }
 };
 
-std::string complaint(std::string text) {
+std::string complaint(const std::string& text) {
   return json::from_text<Sample>(text).error().message;
 }
 

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace deskhand::os {
+
+/// Hands back to the system what this thread has freed, which the allocator keeps while the thread sleeps.
+void return_free_memory();
+
+}  // namespace deskhand::os
