@@ -23,28 +23,9 @@ CAF_TEST(no output harms the terminal) {
   CAF_CHECK(holds([] {
     std::string output;
     for (int part = 0; part < 200; ++part) {
-      output += one_of({"a",
-                        "語",
-                        "\u0301",
-                        "😀",
-                        "\u200D",
-                        "\t",
-                        "\b",
-                        "\r",
-                        "\n",
-                        "\xFF",
-                        "\xC2\x9B",
-                        "\x1B",
-                        "\x1B"
-                        "7",
-                        "\x1B"
-                        "8",
-                        "\x1BM",
-                        "\x1B#6",
-                        "\x1B[?1049h",
-                        "\x1B[?1049l",
-                        "\x1B[?7l",
-                        "\x1B[4h"});
+      output += one_of({"a",     "語",     "\u0301",      "😀",          "\u200D",   "\t",     "\b",
+                        "\r",    "\n",     "\xFF",        "\xC2\x9B",    "\x1B",     "\0337",  "\0338",
+                        "\x1BM", "\x1B#6", "\x1B[?1049h", "\x1B[?1049l", "\x1B[?7l", "\x1B[4h"});
       const std::vector<std::string> numbers = {"", "0", "1", "2", "5", "10", "999"};
       output += "\x1B[" + one_of(numbers) + one_of({"", ";" + one_of(numbers)}) + *rc::gen::inRange('@', 't');
     }
