@@ -36,7 +36,10 @@ test("git_checkout creates and switches branches, and git_branch lists them", as
   assert.equal(project.text("a.txt"), "one\n");
 
   const { data } = await git("branch");
-  assert.deepEqual([data.current, data.branches.sort()], ["older", ["main", "older", "topic/設計"]]);
+  assert.deepEqual(
+    [data.current, data.branches.sort()],
+    ["older", ["main", "older", "topic/設計"]],
+  );
   assert.deepEqual(data.stashes, []);
 
   assertError(await refuse("checkout", { name: "main", create: true }), "GIT_FAILED", /main/);

@@ -214,7 +214,7 @@ test("a caller adds or removes a server only with approval, also in yolo", async
 
   const greedy = { ...entry, name: "greedy", env: { A: "{{secret:A}}" } };
   assert.equal((await asked(tools, "mcp_server_register", greedy)).requirement, "double");
-  await asked(tools, "mcp_import_all_agent_configs");
+  await asked(tools, "mcp_server_import");
   await approve(home, await asked(tools, "mcp_server_unregister", { name: "s" }));
   await tools.call("mcp_server_unregister", { name: "s" });
   await server.gone();

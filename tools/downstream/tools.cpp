@@ -211,7 +211,7 @@ struct Unregister {
 
 struct Import {
   static constexpr ToolInfo info{
-      .name = "mcp_import_all_agent_configs",
+      .name = "mcp_server_import",
       .risk = Risk::change,
       .profile = Profile::full,
       .description = "Ask the owner to add, disabled, the MCP servers of Claude, Codex and opencode.",
