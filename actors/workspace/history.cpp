@@ -1,10 +1,34 @@
 #include "actors/workspace/history.hpp"
 
 #include "base/os/paths.hpp"
+#include "base/os/saving.hpp"
 #include "base/time.hpp"
 #include "base/tree/project.hpp"
 
 namespace deskhand {
+namespace {
+
+/// A gateway that died while saving a file has left its draft beside it, and one of the last checkpoints
+/// open.
+void remove_stale_drafts(const storage::Transaction& view) {
+  std::set<std::string> folders;
+  storage::scan_checkpoints(view, std::nullopt,
+                            [&, left = 64](const storage::StoredCheckpoint& stored) mutable {
+                              if (!stored.head.origin.job.empty()) return --left > 0;
+                              for (const storage::Step& step : stored.steps()) {
+                                if (step.after.form == storage::Version::Form::unknown)
+                                  folders.emplace(os::parent_of(step.path));
+                              }
+                              return --left > 0;
+                            });
+  for (const std::string& folder : folders) {
+    for (const os::Entry& entry : os::list_folder(folder)) {
+      if (os::is_draft_name(entry.name)) os::remove_file(os::join(folder, entry.name));
+    }
+  }
+}
+
+}  // namespace
 
 Result<std::unique_ptr<History>> History::open(const storage::Database& database, std::string contents_folder,
                                                std::string_view key) {
@@ -12,6 +36,7 @@ Result<std::unique_ptr<History>> History::open(const storage::Database& database
   // The clock may have been set back.
   storage::Position& last = history->last_position_;
   TRY(database.read([&](const storage::Transaction& view) {
+    remove_stale_drafts(view);
     last = storage::horizon_of(view);
     for (storage::ProjectRecord& project : storage::projects_in(view)) {
       last = std::max(last, project.next);

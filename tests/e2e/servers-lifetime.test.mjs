@@ -22,7 +22,9 @@ function descendants(pid) {
   return children.filter(Boolean).flatMap((child) => [child, ...descendants(child)]);
 }
 
-const descriptors = (pid) => fs.readdirSync(`/proc/${pid}/fd`).length;
+// Only root may list them, but since Linux 6.2 anyone may count them.
+const descriptors = (pid) =>
+  fs.statSync(`/proc/${pid}/fd`).size || fs.readdirSync(`/proc/${pid}/fd`).length;
 
 test("a server that exits at start is reported with its status and complaint", async (t) => {
   const { run, tools, home } = await serve(t, new Home(t), {

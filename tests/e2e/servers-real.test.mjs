@@ -34,7 +34,11 @@ function realTest(name, body) {
 async function everythingOverHttp(t, home) {
   // The network is this file's own, so any port is free.
   const options = { env: { ...home.env, PORT: "3001" }, stdio: ["ignore", "ignore", "pipe"] };
-  const child = spawn(process.execPath, [main(EVERYTHING), "streamableHttp"], options);
+  const child = spawn(
+    process.execPath,
+    ["--import", join(TESTS_ROOT, "e2e/support/node18.mjs"), main(EVERYTHING), "streamableHttp"],
+    options,
+  );
   const exited = once(child, "exit");
   defer(t, () => child.kill("SIGKILL") && exited);
   await once(child.stderr, "data");

@@ -1,5 +1,4 @@
 #include "actors/road/guards.hpp"
-#include "base/os/saving.hpp"
 #include "tools/families.hpp"
 #include "tools/files/text_file.hpp"
 #include "tools/undo/listing.hpp"
@@ -32,22 +31,6 @@ Result<> check_rules(Call& call, const UndoPlan& plan) {
                   guard->why);
   }
   return {};
-}
-
-const int64_t gateway_start_ms = epoch_ms();
-
-/// A gateway that died while saving a file has left its draft beside it.
-void remove_stale_drafts(const UndoPlan& plan) {
-  std::set<std::string_view> folders;
-  for (const auto& [path, aim] : plan.aims) folders.insert(os::parent_of(path));
-  for (const std::string_view folder : folders) {
-    for (const os::Entry& entry : os::list_folder(std::string(folder))) {
-      if (!os::is_draft_name(entry.name)) continue;
-      const std::string draft = os::join(folder, entry.name);
-      if (os::inspect(draft).value_or(os::FileInfo{}).changed_ns / 1'000'000 < gateway_start_ms)
-        os::remove_file(draft);
-    }
-  }
 }
 
 struct Undo {
@@ -128,7 +111,6 @@ struct Undo {
     }
     const auto turns = CO_TRY(co_await call.take_turns(std::move(keys)));
     CO_TRY(co_await call.coverage.cover_files(std::move(targets), plan.subject));
-    remove_stale_drafts(plan);
     const auto steps = steps_of(call, plan);
     const Result<> restored = steps ? restore(call, *steps) : std::unexpected(steps.error());
     CO_TRY(co_await call.coverage.seal_files());

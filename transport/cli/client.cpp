@@ -16,7 +16,8 @@ bool OwnerClient::is_running() {
 Result<> OwnerClient::start(std::optional<int64_t> port) {
   socket_ = {};
   embedded_.reset();
-  if (is_running()) return {};
+  // A gateway that has just been killed may still take a connection.
+  if (is_running() && call("gateway.status")) return {};
   auto [ours, theirs] = TRY(os::packet_pair());
   os::Command command{{os::own_program(), "serve"}, os::own_environment(), {-1, theirs.get(), theirs.get()}};
   command.environment["DESKHAND_HOME"] = home_.given_root;

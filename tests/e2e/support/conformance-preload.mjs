@@ -1,7 +1,6 @@
 // Lets the conformance suite, which is written for Node 22, load on Node 18.19 and 20.
 // It imports fs.globSync, though only for a command that the tests do not use.
-import { File } from "node:buffer";
-import { webcrypto } from "node:crypto";
+import "./node18.mjs";
 import { register } from "node:module";
 import { isMainThread } from "node:worker_threads";
 
@@ -12,8 +11,4 @@ export function resolve(specifier, context, next) {
   return next(isSuite && specifier === "fs" ? FS : specifier, context);
 }
 
-if (isMainThread) {
-  globalThis.File ??= File;
-  globalThis.crypto ??= webcrypto;
-  register(import.meta.url);
-}
+if (isMainThread) register(import.meta.url);

@@ -89,7 +89,10 @@ export class HttpServer extends Observed {
     const server = tls ? https.createServer(tls, handle) : http.createServer(handle);
     await once(server.listen(0, "127.0.0.1"), "listening");
     self.fixture.die = () => server.closeAllConnections();
-    defer(t, () => server.close().closeAllConnections());
+    defer(t, () => {
+      server.close();
+      server.closeAllConnections();
+    });
     self.entry = { url: `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}/mcp` };
     return self;
   }

@@ -1,4 +1,5 @@
 // node:test with a deadline on every test, ordered clean-up and waiting for conditions.
+import "./node18.mjs";
 import { test as nodeTest } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 
