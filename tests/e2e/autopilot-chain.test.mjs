@@ -175,10 +175,12 @@ test("a run whose keeper was killed reads interrupted, and can be continued", as
     ["cmdline", "environ", "mountinfo"].some((file) =>
       fs.readFileSync(`/proc/${pid}/${file}`, "latin1").includes(gateway.home.root),
     );
-  const lineage = (pid) => (pid > 1 && isOurs(pid) ? [...lineage(parentOf(pid)), pid] : []);
+  const lineage = (pid) =>
+    pid > 1 && pid !== gateway.pid && isOurs(pid) ? [...lineage(parentOf(pid)), pid] : [];
+  const pids = lineage(sleeper.pids()[0]);
   await gateway.kill();
   // Parents go first, so that none is left to report a child's death.
-  lineage(sleeper.pids()[0]).forEach(killIfAlive);
+  pids.forEach(killIfAlive);
   await sleeper.gone();
   await gateway.start();
   const result = await wait(id);

@@ -52,7 +52,7 @@ class Converter {
       for (const json::View word : entry_[key].string() ? std::vector{entry_[key]} : entry_[key].items())
         server.args.push_back(value_of(word));
     }
-    if (!server.args.empty()) {
+    if (!server.args.empty() && (entry_["command"].string() || !entry_["command"].items().empty())) {
       server.command = server.args[0];
       server.args.erase(server.args.begin());
     }
