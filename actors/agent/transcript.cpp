@@ -189,8 +189,7 @@ std::string Reader::opening() const {
 std::string Reader::take(std::string_view bytes) {
   std::string answers;
   while (!bytes.empty()) {
-    // OpenClaw prints one object, over many lines.
-    const size_t end = format_ == AgentFormat::openclaw ? std::string_view::npos : bytes.find('\n');
+    const size_t end = bytes.find('\n');
     if (unfinished_.size() < max_line_bytes) unfinished_ += bytes.substr(0, end);
     if (end == std::string_view::npos) break;
     answers += take_line(std::exchange(unfinished_, {}));
@@ -200,7 +199,6 @@ std::string Reader::take(std::string_view bytes) {
 }
 
 void Reader::finish() {
-  if (format_ == AgentFormat::openclaw) unfinished_.erase(0, unfinished_.rfind("\n{") + 1);
   if (!unfinished_.empty()) take_line(std::exchange(unfinished_, {}));
 }
 
@@ -210,7 +208,11 @@ std::string Reader::take_line(const std::string& line) {
     if (!text::trim(line).empty()) note(seen, "", line);
     return {};
   }
-  const auto parsed = json::Document::parse(text::repair_utf8(line));
+  // OpenClaw prints one object, over many lines.
+  if (format_ != AgentFormat::openclaw || line.starts_with('{')) object_.clear();
+  if (object_.size() < max_line_bytes) object_ += line;
+  if (format_ == AgentFormat::openclaw && !line.starts_with('{') && !line.starts_with('}')) return {};
+  const auto parsed = json::Document::parse(text::repair_utf8(object_));
   if (!parsed) {
     // opencode tells of a retry only in its log.
     static const RE2 retry(R"re(message="stream error".* error\.error="(.*?)")re");

@@ -51,6 +51,7 @@ class Reader {
   std::string prompt_;
   std::string folder_;
   std::string unfinished_;
+  std::string object_;
 };
 
 }  // namespace deskhand::agent
