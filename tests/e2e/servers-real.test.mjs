@@ -11,7 +11,7 @@ import { isLoopbackOnly } from "./support/loopback-only.mjs";
 import { Sleeper } from "./support/processes.mjs";
 import { ERAS, officialClient, serve } from "./support/servers.mjs";
 import { ELICIT, SAMPLE } from "./support/servers-fixture.mjs";
-import { defer, test, unavailable } from "./support/test.mjs";
+import { defer, test, unavailable, until } from "./support/test.mjs";
 
 const main = (name) => join(TESTS_ROOT, "node_modules", name, "dist/index.js");
 const entry = (name, ...args) => ({ command: process.execPath, args: [main(name), ...args] });
@@ -117,8 +117,11 @@ realTest("Desktop Commander works, and leaves no process behind", async (t) => {
   const path = home.project.path("a.txt");
   await run.call("edit_block", { file_path: path, old_string: "one", new_string: "two" });
   assert.match((await run.call("read_file", { path })).text, /two/);
-  const command = "cat ~/project/a.txt ~/.ssh/id_test";
-  const { text } = await run.call("start_process", { command, timeout_ms: 20_000 });
+  // It may answer before it has read a short command's output.
+  const command = "cd ~/project; cat a.txt ~/.ssh/id_test > part; mv part seen";
+  await run.call("start_process", { command, timeout_ms: 20_000 });
+  await until("the command has run", () => home.project.has("seen"));
+  const text = home.project.text("seen");
   assert.ok(text.includes("two") && !text.includes(CANARY), text);
 
   const sleeper = new Sleeper(t);
