@@ -98,7 +98,6 @@ class Downstream {
     if (connection_ && !is_serving_) {
       if (now >= started_ + patience_with_probe && !connection_->is_http()) connection_->try_legacy();
       if (now >= start_limit()) {
-        may_probe_ = true;
         return lose(
             fail(codes::server, "did not get ready in {} ms (startTimeoutMs)", settings_->start_timeout_ms)
                 .error());
@@ -239,7 +238,9 @@ class Downstream {
   void refuse(const Error& error) {
     calls_.fail_unsent(error);
     for (const DescribeServer& query : std::exchange(queries_, {})) query.reply(std::unexpected(error));
-    for (const Reply<>& watcher : std::exchange(watchers_, {})) watcher(std::unexpected(error));
+    // A subscription does not take the road, which redacts the others.
+    for (const Reply<>& watcher : std::exchange(watchers_, {}))
+      watcher(fail(error.code, "{}", context_.policy->latest()->redactor->apply(error.message)));
   }
 
   void stop(const Error& why) {
