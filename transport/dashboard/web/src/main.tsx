@@ -1,3 +1,11 @@
 import { render } from "preact";
+import { listen } from "./api/events";
+import { App } from "./shell/app";
+import { redeemLink } from "./shell/sign-in";
 
-render(<h1>Deskhand</h1>, document.body);
+addEventListener("hashchange", async () => {
+  if (await redeemLink()) listen();
+});
+await redeemLink();
+listen();
+render(<App />, document.body);

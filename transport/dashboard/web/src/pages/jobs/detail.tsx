@@ -1,0 +1,93 @@
+import { useState } from "preact/hooks";
+import { awaitNews, call } from "../../api/client";
+import { Button } from "../../components/button";
+import { Field } from "../../components/controls";
+import { DialogButton } from "../../components/dialog";
+import { Form } from "../../components/form";
+import { Page } from "../../components/layout";
+import { ErrorNotice } from "../../components/notice";
+import { Terminal, type Write } from "../../components/terminal";
+import { Time } from "../../components/time";
+import { fromBase64 } from "../../lib/bytes";
+import { visible, visibleLine } from "../../lib/text";
+import { useAction } from "../../lib/use-action";
+import type { JobState } from "../../model";
+import { isGoing, JobBadge, useJobs } from "./state";
+import { useInput } from "./use-input";
+
+function LineInput({ onLine }: { onLine: (line: string) => void }) {
+  return (
+    <Form
+      class="cluster bottom"
+      onSubmit={(fields, form) => {
+        onLine(`${fields("line")}\n`);
+        form.reset();
+      }}
+    >
+      <div class="grow">
+        <Field label="Input" name="line" look="mono" placeholder="A line for the job to read" />
+      </div>
+      <Button type="submit">Send</Button>
+    </Form>
+  );
+}
+
+export function JobDetail({ id: processId }: { id: string }) {
+  const job = useJobs().data?.jobs.find((each) => each.processId === processId);
+  const [followed, setFollowed] = useState<JobState>();
+  const state = job ?? followed;
+  const input = useInput(processId, state?.status === "running");
+  const following = useAction();
+
+  async function follow(write: Write, signal: AbortSignal) {
+    for (let offset = 0; ; ) {
+      const part = await awaitNews("jobs.follow", { processId, offset }, signal);
+      await write(fromBase64(part.output));
+      setFollowed(part);
+      if (part.last) return;
+      offset = part.nextOffset;
+    }
+  }
+
+  return (
+    <Page
+      title={`Job ${processId}`}
+      hint={
+        job && (
+          <>
+            Started <Time at={job.createdAt} /> in {visibleLine(job.cwd)}
+          </>
+        )
+      }
+      actions={
+        <>
+          {state && <JobBadge job={state} />}
+          {state && isGoing(state) && (
+            <DialogButton
+              text="Stop job"
+              title="Stop this job?"
+              confirm="Stop job"
+              danger
+              onSubmit={() => call("jobs.stop", { processId })}
+            >
+              <p>Every process that it started is ended too.</p>
+            </DialogButton>
+          )}
+        </>
+      }
+    >
+      {job && <pre>{visible(job.command)}</pre>}
+      <ErrorNotice error={following.error ?? input.error} />
+      <Terminal
+        feed={(write, signal) => following.run(() => follow(write, signal))}
+        onInput={input.kind === "terminal" ? input.type : undefined}
+      />
+      {input.kind === "terminal" && (
+        <p class="muted small">
+          Click the terminal to type into it. <kbd>Ctrl</kbd> <kbd>]</kbd> leaves it.
+        </p>
+      )}
+      {input.kind === "pipe" && <LineInput onLine={input.type} />}
+    </Page>
+  );
+}
