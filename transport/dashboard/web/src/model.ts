@@ -48,7 +48,8 @@ export interface Client extends SignIn {
   limits: Limits;
 }
 
-export interface Approval {
+/** What a panel is told of a request. */
+export interface ApprovalRequest {
   id: string;
   status: "pending" | "approved" | "denied" | "spent" | "expired";
   tool: string;
@@ -56,11 +57,14 @@ export interface Approval {
   requirement: "single" | "double";
   approvalsGiven: number;
   summary: string;
+  createdMs: number;
+  expiresMs: number;
+}
+
+export interface Approval extends ApprovalRequest {
   caller: string;
   conversation: string;
   canCoverConversation: boolean;
-  createdMs: number;
-  expiresMs: number;
   denial: string;
 }
 

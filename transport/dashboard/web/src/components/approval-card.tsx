@@ -3,23 +3,53 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { conversationName } from "../lib/conversation";
 import { visible, visibleLine } from "../lib/text";
 import { useAction } from "../lib/use-action";
-import type { Approval } from "../model";
+import type { Approval, ApprovalRequest } from "../model";
 import { RiskBadge, StatusBadge } from "./badge";
 import { Button } from "./button";
-import { Field } from "./controls";
-import { DialogButton, FormDialog } from "./dialog";
 import { DiffView } from "./diff-view";
+import { Empty } from "./layout";
 import { ErrorNotice } from "./notice";
 import { Time } from "./time";
 
-type Approve = (forConversation: boolean) => Promise<unknown>;
-
 interface Props {
-  approval: Approval;
+  approval: ApprovalRequest & Partial<Approval>;
   highlighted?: boolean;
   onDeny: (reason: string) => Promise<unknown>;
   /** Further controls while it is pending, such as `ApproveButtons`. */
   children?: ComponentChildren;
+}
+
+/** Neither a form nor a dialog: a panel's frame may forbid the first and be too low for the second. */
+function Denial({ onDeny, onCancel }: Pick<Props, "onDeny"> & { onCancel: () => void }) {
+  const reason = useRef<HTMLInputElement>(null);
+  const denying = useAction();
+  const deny = () => denying.run(() => onDeny(reason.current?.value ?? "").then(onCancel));
+  useLayoutEffect(() => reason.current?.focus(), []);
+
+  function onKeyDown({ key, isComposing }: KeyboardEvent) {
+    if (isComposing) return;
+    if (key === "Enter") deny();
+    if (key === "Escape") onCancel();
+  }
+
+  return (
+    <footer class="body cluster end">
+      <input
+        ref={reason}
+        type="text"
+        class="grow"
+        aria-label="Reason"
+        placeholder="A reason for the model (optional)"
+        maxLength={2000}
+        onKeyDown={onKeyDown}
+      />
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button tone="danger" busy={denying.busy} onClick={deny}>
+        Deny request
+      </Button>
+      <ErrorNotice error={denying.error} />
+    </footer>
+  );
 }
 
 export function ApprovalCard({ approval, highlighted, onDeny, children }: Props) {
@@ -27,9 +57,15 @@ export function ApprovalCard({ approval, highlighted, onDeny, children }: Props)
   useLayoutEffect(() => {
     if (highlighted) card.current?.focus();
   }, [highlighted]);
-  const { id, status, denial } = approval;
+  const [isDenying, setDenying] = useState(false);
+  const { id, status, denial, conversation, caller } = approval;
   const tool = visibleLine(approval.tool);
   const isOpen = status === "pending" || status === "approved";
+
+  function stopDenying() {
+    setDenying(false);
+    card.current?.focus();
+  }
 
   return (
     <article
@@ -47,28 +83,21 @@ export function ApprovalCard({ approval, highlighted, onDeny, children }: Props)
           {status !== "pending" && <StatusBadge status={status} />}
         </div>
         <span class="muted small">
-          {conversationName(approval.conversation)} · {approval.caller} ·{" "}
+          {conversation && `${conversationName(conversation)} · ${caller} · `}
           <Time at={approval.createdMs} />
         </span>
       </header>
       <DiffView text={approval.summary} />
       {denial && <p class="body muted">Your reason: {visible(denial)}</p>}
-      {isOpen && (
+      {isOpen && isDenying && <Denial onDeny={onDeny} onCancel={stopDenying} />}
+      {isOpen && !isDenying && (
         <footer class="body cluster">
           <span class="muted small grow">
             {status === "approved" && "It runs when the caller repeats the call. "}
             {status === "pending" && approval.approvalsGiven > 0 && "Confirmed once of twice. "}
             Expires at <Time at={approval.expiresMs} />
           </span>
-          <DialogButton
-            text="Deny"
-            title={`Deny ${tool}`}
-            confirm="Deny"
-            danger
-            onSubmit={(fields) => onDeny(fields("reason"))}
-          >
-            <Field label="Reason" name="reason" hint="Optional. The model receives it." />
-          </DialogButton>
+          <Button onClick={() => setDenying(true)}>Deny</Button>
           {status === "pending" && children}
         </footer>
       )}
@@ -76,50 +105,12 @@ export function ApprovalCard({ approval, highlighted, onDeny, children }: Props)
   );
 }
 
-export function ApproveButtons({
-  approval,
-  onApprove,
-}: {
-  approval: Approval;
-  onApprove: Approve;
-}) {
-  const action = useAction();
-  const [isConfirming, setConfirming] = useState(false);
-  const needsTwo = approval.requirement === "double";
-
-  function approve(click: MouseEvent, forConversation: boolean) {
-    // The second half of a double click may land on the request that has moved up.
-    if (click.detail > 1) return;
-    action.run(async () => {
-      if (approval.approvalsGiven === 0) await onApprove(forConversation);
-      setConfirming(needsTwo);
-    });
-  }
-
+export function NoRequests({ title }: { title: string }) {
   return (
-    <>
-      {approval.canCoverConversation && (
-        <Button busy={action.busy} onClick={(click) => approve(click, true)}>
-          Approve for conversation
-        </Button>
-      )}
-      <Button tone="primary" busy={action.busy} onClick={(click) => approve(click, false)}>
-        Approve once
-      </Button>
-      <ErrorNotice error={action.error} />
-      {isConfirming && (
-        <FormDialog
-          title="Confirm a second time"
-          confirm="Confirm and approve"
-          danger
-          wide
-          onSubmit={() => onApprove(false)}
-          onClose={() => setConfirming(false)}
-        >
-          <p>This is risk 4: it may destroy or publish something for good.</p>
-          <DiffView text={approval.summary} />
-        </FormDialog>
-      )}
-    </>
+    <div class="card">
+      <Empty icon="approvals" title={title}>
+        A call that needs your approval shows here, with its exact command or diff.
+      </Empty>
+    </div>
   );
 }

@@ -1,17 +1,20 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { counted, visibleLine } from "../lib/text";
 import type { Checkpoint } from "../model";
-import { Icon } from "./icon";
+import { DiffView } from "./diff-view";
+import { Disclosure } from "./disclosure";
 import { Empty, List } from "./layout";
 import { Time } from "./time";
 
 const MOST_NAMED = 4;
 
+/** The two lines that head the text of a checkpoint, and repeat its row. */
+const HEADING = /^.*\n {2}in .*\n/;
+
 interface Slots {
   /** Rendered only once the checkpoint is opened. */
   diff: (checkpoint: Checkpoint) => ComponentChildren;
-  actions: (checkpoint: Checkpoint) => ComponentChildren;
+  actions?: (checkpoint: Checkpoint) => ComponentChildren;
 }
 
 export function changedFiles({ changed, changedCount, folder }: Checkpoint): string {
@@ -22,35 +25,30 @@ export function changedFiles({ changed, changedCount, folder }: Checkpoint): str
   return visibleLine(names.join(", ") + more);
 }
 
+export function CheckpointDiff({ text }: { text: string }) {
+  return <DiffView text={text.replace(HEADING, "")} />;
+}
+
 function Entry({ checkpoint, diff, actions }: Slots & { checkpoint: Checkpoint }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
+  const summary = (
     <>
-      <div class="row">
-        <button
-          type="button"
-          class="disclosure grow"
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-          data-row
-        >
-          <Icon name={isOpen ? "down" : "right"} />
-          <span class="grow">
-            <span class="clip">
-              <strong>{visibleLine(checkpoint.tool ?? "From outside")}</strong>{" "}
-              <span class="mono">{visibleLine(checkpoint.title)}</span>
-            </span>
-            <span class="clip muted small">
-              {changedFiles(checkpoint)} in {visibleLine(checkpoint.folder)}
-            </span>
-          </span>
-          <span class="muted small optional">{counted(checkpoint.changedCount, "file")}</span>
-          <Time at={checkpoint.time} />
-        </button>
-        {actions(checkpoint)}
-      </div>
-      {isOpen && diff(checkpoint)}
+      <span class="grow">
+        <span class="clip">
+          <strong>{visibleLine(checkpoint.tool ?? "From outside")}</strong>{" "}
+          <span class="mono">{visibleLine(checkpoint.title)}</span>
+        </span>
+        <span class="clip muted small">
+          {changedFiles(checkpoint)} in {visibleLine(checkpoint.folder)}
+        </span>
+      </span>
+      <span class="muted small optional">{counted(checkpoint.changedCount, "file")}</span>
+      <Time at={checkpoint.time} />
     </>
+  );
+  return (
+    <Disclosure summary={summary} actions={actions?.(checkpoint)}>
+      {diff(checkpoint)}
+    </Disclosure>
   );
 }
 

@@ -3,10 +3,9 @@ import { call, hasCode } from "../api/client";
 import type { Answer } from "../api/operations";
 import { useResource } from "../api/resources";
 import { Button } from "../components/button";
-import { CheckpointList, changedFiles } from "../components/checkpoint-list";
+import { CheckpointDiff, CheckpointList, changedFiles } from "../components/checkpoint-list";
 import { Checkbox, Search } from "../components/controls";
 import { FormDialog } from "../components/dialog";
-import { DiffView } from "../components/diff-view";
 import type { Fields } from "../components/form";
 import { Page } from "../components/layout";
 import { Loaded } from "../components/loaded";
@@ -16,13 +15,10 @@ import type { Checkpoint } from "../model";
 
 const MOST_LISTED = 200;
 
-/** The two lines that head the text of a checkpoint, and repeat its row. */
-const HEADING = /^.*\n {2}in .*\n/;
-
-function CheckpointDiff({ checkpointId }: { checkpointId: string }) {
+function Diff({ checkpointId }: { checkpointId: string }) {
   return (
     <Loaded from={useResource("undo.list", { checkpointId, diff: true })}>
-      {({ text }) => <DiffView text={text.replace(HEADING, "")} />}
+      {({ text }) => <CheckpointDiff text={text} />}
     </Loaded>
   );
 }
@@ -81,7 +77,7 @@ export function ChangesPage() {
           {({ checkpoints }) => (
             <CheckpointList
               checkpoints={checkpoints.filter(isFound)}
-              diff={({ checkpointId }) => <CheckpointDiff checkpointId={checkpointId} />}
+              diff={({ checkpointId }) => <Diff checkpointId={checkpointId} />}
               actions={(checkpoint) => <Button onClick={() => setUndoing(checkpoint)}>Undo</Button>}
             />
           )}

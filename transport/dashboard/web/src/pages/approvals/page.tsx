@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
 import { call } from "../../api/client";
 import { useResource } from "../../api/resources";
-import { ApprovalCard, ApproveButtons } from "../../components/approval-card";
+import { ApprovalCard, NoRequests } from "../../components/approval-card";
 import { Segments } from "../../components/controls";
-import { Empty, Page } from "../../components/layout";
+import { Page } from "../../components/layout";
 import { Loaded } from "../../components/loaded";
 import { Notice } from "../../components/notice";
 import type { Approval } from "../../model";
+import { ApproveButtons } from "./approve-buttons";
 import { SignIns } from "./sign-ins";
 
 const MOST_DECIDED = 30;
@@ -50,13 +51,7 @@ function Queue({ view, linkedId }: { view: string; linkedId: string }) {
             {shown.map((each) => (
               <Request key={each.id} approval={each} highlighted={each.id === linkedId} />
             ))}
-            {shown.length === 0 && (
-              <div class="card">
-                <Empty icon="approvals" title={`No request is ${view}`}>
-                  A call that needs your approval shows here, with its exact command or diff.
-                </Empty>
-              </div>
-            )}
+            {shown.length === 0 && <NoRequests title={`No request is ${view}`} />}
           </>
         );
       }}

@@ -2,37 +2,41 @@ import { call } from "../../api/client";
 import { useResource } from "../../api/resources";
 import { useWaitingCount } from "../../api/waiting";
 import { Switch } from "../../components/controls";
+import { isGoing } from "../../components/job-list";
 import { Page } from "../../components/layout";
 import { Loaded } from "../../components/loaded";
 import { ErrorNotice, Notice } from "../../components/notice";
+import { Tile } from "../../components/tile";
 import { humanize, visible } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { GatewayStatus } from "../../model";
 import { hrefOf } from "../../shell/route";
-import { isGoing, useJobs } from "../jobs/state";
+import { useJobs } from "../jobs/use-jobs";
 import { Clients } from "./clients";
 import { Connection } from "./connection";
 import { Doctor } from "./doctor";
 import { Feed } from "./feed";
-
-function Tile(props: { page: string; label: string; value: string | number; alarm?: boolean }) {
-  return (
-    <a class="card tile" href={hrefOf(props.page)} data-tone={props.alarm ? "warning" : undefined}>
-      <span class="muted">{props.label}</span> <strong>{props.value}</strong>
-    </a>
-  );
-}
 
 function Tiles({ status: { mode, sandbox, profile } }: { status: GatewayStatus }) {
   const waiting = useWaitingCount();
   const jobs = useJobs().data?.jobs ?? [];
   return (
     <div class="tiles">
-      <Tile page="approvals" label="Waiting for you" value={waiting} alarm={waiting > 0} />
-      <Tile page="jobs" label="Jobs running" value={jobs.filter(isGoing).length} />
-      <Tile page="security" label="Mode" value={humanize(mode)} alarm={mode === "yolo"} />
-      <Tile page="security" label="Sandbox" value={humanize(sandbox)} alarm={sandbox === "off"} />
-      <Tile page="tools" label="Tool profile" value={humanize(profile)} />
+      <Tile
+        href={hrefOf("approvals")}
+        label="Waiting for you"
+        value={waiting}
+        alarm={waiting > 0}
+      />
+      <Tile href={hrefOf("jobs")} label="Jobs running" value={jobs.filter(isGoing).length} />
+      <Tile href={hrefOf("security")} label="Mode" value={humanize(mode)} alarm={mode === "yolo"} />
+      <Tile
+        href={hrefOf("security")}
+        label="Sandbox"
+        value={humanize(sandbox)}
+        alarm={sandbox === "off"}
+      />
+      <Tile href={hrefOf("tools")} label="Tool profile" value={humanize(profile)} />
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { Button } from "../../components/button";
 import { Field } from "../../components/controls";
 import { DialogButton } from "../../components/dialog";
 import { Form } from "../../components/form";
+import { isGoing, JobBadge } from "../../components/job-list";
 import { Page } from "../../components/layout";
 import { ErrorNotice } from "../../components/notice";
 import { Terminal, type Write } from "../../components/terminal";
@@ -12,8 +13,8 @@ import { fromBase64 } from "../../lib/bytes";
 import { visible, visibleLine } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { JobState } from "../../model";
-import { isGoing, JobBadge, useJobs } from "./state";
 import { useInput } from "./use-input";
+import { useJobs } from "./use-jobs";
 
 function LineInput({ onLine }: { onLine: (line: string) => void }) {
   return (

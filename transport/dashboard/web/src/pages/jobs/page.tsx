@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import { Search } from "../../components/controls";
-import { Empty, List, Page } from "../../components/layout";
+import { JobSummary, NoJobs } from "../../components/job-list";
+import { List, Page } from "../../components/layout";
 import { Loaded } from "../../components/loaded";
-import { Time } from "../../components/time";
-import { matches, visibleLine } from "../../lib/text";
+import { matches } from "../../lib/text";
 import { hrefOf } from "../../shell/route";
 import { JobDetail } from "./detail";
-import { JobBadge, useJobs } from "./state";
+import { useJobs } from "./use-jobs";
 
 function JobList() {
   const [search, setSearch] = useState("");
@@ -23,20 +23,11 @@ function JobList() {
               label="Jobs"
               items={jobs.filter((job) => matches(search, job.command, job.cwd, job.status))}
               keyOf={({ processId }) => processId}
-              empty={
-                <Empty icon="jobs" title={search ? "No job matches" : "No jobs"}>
-                  Each command that a caller runs shows here, with its live output.
-                </Empty>
-              }
+              empty={<NoJobs title={search ? "No job matches" : "No jobs"} />}
             >
               {(job) => (
                 <a class="row" href={hrefOf("jobs", job.processId)} data-row>
-                  <span class="grow">
-                    <span class="clip mono">{visibleLine(job.command)}</span>
-                    <span class="clip muted small">{visibleLine(job.cwd)}</span>
-                  </span>
-                  <JobBadge job={job} />
-                  <Time at={job.createdAt} />
+                  <JobSummary job={job} />
                 </a>
               )}
             </List>

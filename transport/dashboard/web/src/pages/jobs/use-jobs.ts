@@ -1,0 +1,5 @@
+import { useResource } from "../../api/resources";
+
+export function useJobs() {
+  return useResource("jobs.list", { limit: 1000 });
+}
