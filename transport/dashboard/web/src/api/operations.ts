@@ -38,7 +38,7 @@ interface Operations {
   "jobs.list": [{ limit: number }, { jobs: model.Job[] }];
   "jobs.follow": [
     { processId: string; offset: number },
-    model.JobState & { nextOffset: number; output: string; last: boolean },
+    model.JobState & { nextOffset: number; output: string; last: boolean; skippedBytes?: number },
   ];
   "jobs.type": [{ processId: string; input: string }, { pty?: boolean }];
   "jobs.stop": [{ processId: string }, unknown];

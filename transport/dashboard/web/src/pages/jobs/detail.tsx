@@ -9,12 +9,17 @@ import { Page } from "../../components/layout";
 import { ErrorNotice } from "../../components/notice";
 import { Terminal, type Write } from "../../components/terminal";
 import { Time } from "../../components/time";
-import { fromBase64 } from "../../lib/bytes";
-import { visible, visibleLine } from "../../lib/text";
+import { fromBase64, utf8 } from "../../lib/bytes";
+import { counted, visible, visibleLine } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { JobState } from "../../model";
 import { useInput } from "./use-input";
 import { useJobs } from "./use-jobs";
+
+/** A job keeps only the start and the end of a long output. */
+function gapMark(bytes: number): Uint8Array {
+  return utf8(`\x1b[0m\n\x1b[7m ${counted(bytes, "byte")} dropped here \x1b[0m\n`);
+}
 
 function LineInput({ onLine }: { onLine: (line: string) => void }) {
   return (
@@ -43,6 +48,7 @@ export function JobDetail({ id: processId }: { id: string }) {
   async function follow(write: Write, signal: AbortSignal) {
     for (let offset = 0; ; ) {
       const part = await awaitNews("jobs.follow", { processId, offset }, signal);
+      if (part.skippedBytes) await write(gapMark(part.skippedBytes));
       await write(fromBase64(part.output));
       setFollowed(part);
       if (part.last) return;
