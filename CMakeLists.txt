@@ -50,15 +50,8 @@ set_source_files_properties(base/json/json.cpp PROPERTIES
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS DESKHAND_VERSION="${PROJECT_VERSION}")
 
-install(TARGETS deskhand)
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The Deskhand authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "MCP gateway to this computer, behind a sandbox and an audit log")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, git, libcurl4")
-set(CPACK_STRIP_FILES ON)
-include(CPack)
+include(transport/dashboard/web.cmake)
+include(transport/cli/package/package.cmake)
 
 enable_testing()
 add_subdirectory(tests)

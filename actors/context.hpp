@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/job/programs.hpp"
+#include "actors/news.hpp"
 #include "actors/post.hpp"
 #include "actors/road/catalog.hpp"
 #include "actors/road/policy.hpp"
@@ -11,6 +12,21 @@
 
 namespace deskhand {
 
+struct Admission;
+class Tally;
+
+struct TunnelState {
+  enum class Stage : uint8_t { off, starting, up, retrying };
+
+  Stage stage = Stage::off;
+  std::string provider;
+  /// Of the public URL, while it is up. OpenAI's tunnel has none.
+  std::string origin;
+  /// Why the last try failed.
+  std::string problem;
+};
+DESKHAND_ENUM_NAMES(TunnelState::Stage, "off", "starting", "up", "retrying");
+
 /// What a listening gateway's transports tell its owner operations. Set before the first call.
 struct Presence {
   std::string mcp_url;
@@ -19,6 +35,9 @@ struct Presence {
   std::optional<int64_t> chosen_port;
   /// Makes the gateway shut down soon.
   std::function<void(bool cancel_jobs)> request_exit;
+  std::function<void()> restart_tunnel = [] {};
+  /// Public, and new at each start: it shows that a URL leads to this gateway.
+  std::string instance;
   std::function<void()> tools_changed = [] {};
   /// A downstream server's notification, for the clients that listen to it.
   std::function<void(const std::string& server, std::string_view method, const std::string& params)>
@@ -32,11 +51,15 @@ struct Context {
   Home home;
   std::optional<Workspace> workspace;
   Catalog catalog;
+  std::shared_ptr<News> news;
   std::unique_ptr<storage::Store> store;
   std::unique_ptr<Policy> policy;
   std::unique_ptr<History> history;
   std::unique_ptr<Programs> programs;
   Post post;
+  std::shared_ptr<Tally> tally;
+  std::shared_ptr<Admission> admission;
+  std::atomic<std::shared_ptr<const TunnelState>> tunnel = std::make_shared<const TunnelState>();
   Presence presence;
   Turns turns;
   Activity activity;

@@ -5,7 +5,9 @@
 #include <caf/actor_system_config.hpp>
 #include <future>
 
+#include "actors/access/admission.hpp"
 #include "actors/actor.hpp"
+#include "actors/road/tally.hpp"
 #include "base/crypto.hpp"
 #include "base/os/changeset.hpp"
 #include "base/os/saving.hpp"
@@ -38,12 +40,16 @@ Result<std::unique_ptr<Context>> open_context(caf::actor_system& system, const H
   auto store =
       TRY(storage::Store::open(home.store(), crypto::digest({"audit", key}),
                                {settings.security.log_retention_days, settings.security.max_audit_bytes}));
+  auto news = std::make_shared<News>();
   auto policy =
-      TRY(Policy::open(home, workspace, settings, *store->database, crypto::digest({"vault", key})));
+      TRY(Policy::open(home, workspace, settings, *store->database, *news, crypto::digest({"vault", key})));
   auto history = TRY(History::open(*store->database, home.contents(), crypto::digest({"contents", key})));
-  return std::make_unique<Context>(home, workspace, Catalog(std::move(families)), std::move(store),
-                                   std::move(policy), std::move(history),
-                                   std::make_unique<Programs>(os::own_program()), Post(system));
+  auto context = std::make_unique<Context>(home, workspace, Catalog(std::move(families)), std::move(news),
+                                           std::move(store), std::move(policy), std::move(history),
+                                           std::make_unique<Programs>(os::own_program()), Post(system),
+                                           std::make_shared<Tally>());
+  context->admission = std::make_shared<Admission>(*context, TRY(Credentials::open(*context)));
+  return context;
 }
 
 struct Gateway::State {

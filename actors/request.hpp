@@ -7,8 +7,14 @@
 #include "base/async/reply.hpp"
 #include "base/json/json.hpp"
 #include "base/time.hpp"
+#include "config/limits.hpp"
 
 namespace deskhand {
+
+inline const std::shared_ptr<const Limits>& no_limits() {
+  static const auto none = std::make_shared<const Limits>();
+  return none;
+}
 
 /// Who calls, as the transport has established it.
 struct Caller {
@@ -20,8 +26,16 @@ struct Caller {
   std::string label;
   /// The owner calls owner operations, and everyone else calls tools.
   bool is_owner = false;
+  std::shared_ptr<const Limits> limits = no_limits();
 
   std::string conversation() const { return credential + "/" + label; }
+  bool owns(std::string_view some_conversation) const {
+    return some_conversation.starts_with(credential + "/");
+  }
+  /// A job outside its folder would be a way out of it.
+  bool may_see_job_of(std::string_view some_conversation) const {
+    return !limits->folder || owns(some_conversation);
+  }
 };
 
 /// What a downstream server may need of an MCP client. Its functions are empty if it takes no stream, and

@@ -11,6 +11,27 @@ constexpr size_t commit_bytes = 2 << 20;
 /// Beyond this, writers wait for the commit, or are refused while commits fail.
 constexpr size_t max_pending_bytes = 8 << 20;
 
+std::optional<Topic> topic_of(storage::Table table) {
+  using enum storage::Table;
+  switch (table) {
+    case audit:
+      return Topic::audit;
+    case approvals:
+      return Topic::approvals;
+    case checkpoints:
+      return Topic::checkpoints;
+    case runs:
+    case rests:
+      return Topic::runs;
+    case catalogs:
+      return Topic::servers;
+    case credentials:
+      return Topic::clients;
+    default:
+      return std::nullopt;
+  }
+}
+
 /// The one writer. It journals each change at once, and has its worker sync or commit them in groups.
 class StoreWriter {
  public:
@@ -32,6 +53,7 @@ class StoreWriter {
     if (pending_.empty()) commit_at_ = self_.now() + commit_delay;
     for (storage::Change& change : write.changes) {
       pending_bytes_ += change.key.size() + (change.value ? change.value->size() : 0);
+      if (const auto topic = topic_of(change.table)) context_.news->tell(*topic);
       pending_.push_back(std::move(change));
     }
     if (write.sync == Sync::logged && !is_behind) {

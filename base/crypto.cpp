@@ -26,6 +26,22 @@ unsigned char* out(std::string& bytes) {
   return reinterpret_cast<unsigned char*>(bytes.data());
 }
 
+std::string encode(std::string_view bytes, int variant) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), variant) - 1, '\0');
+  sodium_bin2base64(text.data(), text.size() + 1, in(bytes), bytes.size(), variant);
+  return text;
+}
+
+std::optional<std::string> decode(std::string_view text, int variant) {
+  std::string bytes(text.size(), '\0');
+  size_t size = 0;
+  if (sodium_base642bin(out(bytes), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
+                        variant) != 0)
+    return std::nullopt;
+  bytes.resize(size);
+  return bytes;
+}
+
 }  // namespace
 
 std::string random_bytes(size_t count) {
@@ -49,20 +65,16 @@ std::optional<std::string> from_hex(std::string_view text) {
 }
 
 std::string base64(std::string_view bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL) - 1, '\0');
-  sodium_bin2base64(text.data(), text.size() + 1, in(bytes), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
-  return text;
+  return encode(bytes, sodium_base64_VARIANT_ORIGINAL);
 }
-
 std::optional<std::string> from_base64(std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  size_t size = 0;
-  if (sodium_base642bin(out(bytes), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
-                        sodium_base64_VARIANT_ORIGINAL) != 0) {
-    return std::nullopt;
-  }
-  bytes.resize(size);
-  return bytes;
+  return decode(text, sodium_base64_VARIANT_ORIGINAL);
+}
+std::string base64url(std::string_view bytes) {
+  return encode(bytes, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+}
+std::optional<std::string> from_base64url(std::string_view text) {
+  return decode(text, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
 }
 
 bool same_secret(std::string_view a, std::string_view b) {
@@ -92,10 +104,16 @@ std::string seal_of(std::string_view message, std::string_view nonce, std::strin
   return digest({nonce, {tag.data(), tag.size()}}, key);
 }
 
-std::string sha256_hex(std::string_view bytes) {
+std::string sha256(std::string_view bytes) {
   std::string hash(crypto_hash_sha256_BYTES, '\0');
   crypto_hash_sha256(out(hash), in(bytes), bytes.size());
-  return hex(hash);
+  return hash;
+}
+
+std::string hmac_sha256(std::string_view message, std::string_view key) {
+  std::string mac(crypto_auth_hmacsha256_BYTES, '\0');
+  crypto_auth_hmacsha256(out(mac), in(message), message.size(), in(key));
+  return mac;
 }
 
 std::string seal(std::string_view plain, std::string_view label, std::string_view key) {
@@ -115,6 +133,19 @@ std::optional<std::string> unseal(std::string_view sealed, std::string_view labe
                                                  in(sealed), in(key)) != 0) {
     return std::nullopt;
   }
+  return plain;
+}
+
+std::optional<std::string> unseal_aes_gcm(std::string_view sealed_and_tag, std::string_view nonce,
+                                          std::string_view key) {
+  initialise();
+  if (crypto_aead_aes256gcm_is_available() == 0 || key.size() != crypto_aead_aes256gcm_KEYBYTES ||
+      nonce.size() != crypto_aead_aes256gcm_NPUBBYTES || sealed_and_tag.size() < crypto_aead_aes256gcm_ABYTES)
+    return std::nullopt;
+  std::string plain(sealed_and_tag.size() - crypto_aead_aes256gcm_ABYTES, '\0');
+  if (crypto_aead_aes256gcm_decrypt(out(plain), nullptr, nullptr, in(sealed_and_tag), sealed_and_tag.size(),
+                                    nullptr, 0, in(nonce), in(key)) != 0)
+    return std::nullopt;
   return plain;
 }
 

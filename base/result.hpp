@@ -39,6 +39,7 @@ inline constexpr std::string_view not_found = "NOT_FOUND";
 inline constexpr std::string_view not_ready = "NOT_READY";
 inline constexpr std::string_view not_text = "NOT_TEXT";
 inline constexpr std::string_view path_denied = "PATH_DENIED";
+inline constexpr std::string_view paused = "PAUSED";
 inline constexpr std::string_view queue_full = "QUEUE_FULL";
 inline constexpr std::string_view secret_denied = "SECRET_DENIED";
 inline constexpr std::string_view server = "SERVER_FAILED";

@@ -126,8 +126,6 @@ class Screen {
 
  private:
   Result<> command(Words words, const std::optional<Word>& input, int depth) {
-    static const std::set<std::string_view> core = {"sudo", "su",    "doas",     "pkexec",   "mkfs",
-                                                    "dd",   "fdisk", "diskutil", "shutdown", "reboot"};
     static const std::set<std::string_view> shells = {"sh", "bash", "dash", "zsh", "ksh", "ash"};
     if (words.empty()) return {};
     if (++depth > shell::max_nesting)
@@ -136,7 +134,7 @@ class Screen {
     const Words arguments = words.subspan(1);
     screening.is_unresolved = screening.is_unresolved || !words[0].is_literal;
     constexpr std::string_view always = "is refused in every mode, and no grant lifts that";
-    if (core.contains(name) || name.starts_with("mkfs.")) {
+    if (std::ranges::count(core_blocked_programs, name) > 0 || name.starts_with("mkfs.")) {
       return fail(codes::command_denied, "`{}` is on the core block list: it {}. Ask the owner to run it.",
                   name, always);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "config/shell_syntax.hpp"
@@ -16,6 +17,9 @@ struct Screening {
   /// The literal arguments, which may name the folders that the command works in.
   std::vector<std::string> words;
 };
+
+inline constexpr auto core_blocked_programs = std::to_array<std::string_view>(
+    {"sudo", "su", "doas", "pkexec", "mkfs", "dd", "fdisk", "diskutil", "shutdown", "reboot"});
 
 /// Fails for what no mode and no grant allows: the core list, `rm -rf` and `chmod 777`.
 Result<Screening> screen_command(std::string_view command, std::span<const std::string> blocked);

@@ -135,7 +135,37 @@ void add_areas(Collector& all, const Settings& settings) {
     all.add(areas, folder, Access::writable, "");
 }
 
+bool is_beyond_callers(std::string_view path, const os::PathRules& rules) {
+  std::vector<std::string> names;
+  const auto real = os::real_path(path, &names);
+  if (!path.starts_with('/') || !real) return false;
+  names.push_back(*real);
+  return std::ranges::none_of(
+      names, [&](const std::string& name) { return rules.rule_for(name).access == Access::writable; });
+}
+
 }  // namespace
+
+std::vector<os::PathRule> folder_caps(const std::string& folder, const Settings& settings, const Home& home,
+                                      const os::Environment& environment) {
+  Collector all(home, environment);
+  add_areas(all, {.security = {.mode = Mode::strict, .allowed_directories = {}}, .shell = settings.shell});
+  auto& caps = all.policy.areas;
+  all.add_all(caps, "/home /root /mnt /media /run/media /srv", Access::hidden, outside_allowed_directories);
+  caps.push_back({folder, Access::writable});
+  return std::move(caps);
+}
+
+std::string trusted_search_path(std::string_view search_path, const os::PathRules& rules) {
+  auto trusted = text::split(search_path, ':');
+  std::erase_if(trusted, [&](std::string_view folder) { return !is_beyond_callers(folder, rules); });
+  return fmt::to_string(fmt::join(trusted, ":"));
+}
+
+std::string trusted_program(std::string_view name, std::string_view search_path, const os::PathRules& rules) {
+  std::string path = os::find_program(name, trusted_search_path(search_path, rules));
+  return is_beyond_callers(path, rules) ? path : "";
+}
 
 std::span<const ToolchainFolder> toolchain_folders() {
   return folders;
@@ -196,16 +226,18 @@ os::PathPolicy path_policy(const Settings& settings, const Home& home, const os:
   all.add_all(guards, start_up_files, Access::read_only, runs_later);
   all.guard_named("ZDOTDIR BASH_ENV GIT_CONFIG_GLOBAL", Access::read_only, runs_later);
   all.add(guards, own_program, Access::read_only, "the deskhand program", false);
+  constexpr std::string_view unconfined = "a program that runs outside the sandbox";
+  for (const auto& [provider, program] : settings.tunnel.programs)
+    all.add(guards, program, Access::read_only, unconfined);
   for (const auto& [name, server] : settings.mcp_servers) {
     if (server.sandbox == Switch::on || server.command.empty()) continue;
     static const RE2 script(R"([^-].*\.([cm]?[jt]s|py|sh|rb|jar))");
-    constexpr std::string_view why = "a program that runs outside the sandbox";
     if (server.command.contains('/'))
-      all.add(guards, os::absolute(server.command, home.user, home.user), Access::read_only, why);
+      all.add(guards, os::absolute(server.command, home.user, home.user), Access::read_only, unconfined);
     for (const std::string& word : server.args) {
       if (RE2::FullMatch(word, script))
         all.add(guards, os::absolute(word, os::absolute(server.folder, home.user, home.user), home.user),
-                Access::read_only, why);
+                Access::read_only, unconfined);
     }
   }
   const auto add_owners = [&](const std::vector<std::string>& paths, Access access, std::string_view why) {

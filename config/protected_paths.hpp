@@ -15,6 +15,16 @@ inline constexpr std::string_view outside_allowed_directories = "outside securit
 os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
                            const std::string& own_program);
 
+/// The most that the programs of a caller who is limited to a real folder get: strict mode's view of it.
+std::vector<os::PathRule> folder_caps(const std::string& folder, const Settings& settings, const Home& home,
+                                      const os::Environment& environment);
+
+/// The folders of a PATH that callers cannot change.
+std::string trusted_search_path(std::string_view search_path, const os::PathRules& rules);
+
+/// The program of that name in one of them, if callers cannot change it either; otherwise empty.
+std::string trusted_program(std::string_view name, std::string_view search_path, const os::PathRules& rules);
+
 /// The absolute path, and the same where the owner's XDG variables have moved it.
 std::vector<std::string> with_moved_places(std::string_view path, const std::string& home,
                                            const os::Environment& environment);

@@ -20,6 +20,7 @@ struct KeyFormat {
 
 constexpr const char* prefixed_key = R"(([\w-]{20,400}))";
 constexpr const char* github_token = R"((gh[pousr]_[[:alnum:]]{20,255}))";
+constexpr const char* own_token = R"((dh[ar]_[0-9a-f]{72}))";
 constexpr const char* aws_key = R"((A[KS]IA[0-9A-Z]{16})\b)";
 constexpr auto key_formats = std::to_array<KeyFormat>({
     {"sk-", "api-key", prefixed_key},
@@ -30,6 +31,8 @@ constexpr auto key_formats = std::to_array<KeyFormat>({
     {"glpat-", "api-key", prefixed_key},
     {"AIza", "api-key", R"((AIza[\w-]{35}))"},
     {"npm_", "api-key", R"((npm_[[:alnum:]]{36})\b)"},
+    {"dha_", gateway_token_label, own_token},
+    {"dhr_", gateway_token_label, own_token},
     {"ghp_", "github-token", github_token},
     {"gho_", "github-token", github_token},
     {"ghu_", "github-token", github_token},

@@ -5,6 +5,7 @@
 #include "base/text/strings.hpp"
 #include "config/agents.hpp"
 #include "config/servers.hpp"
+#include "config/tunnels.hpp"
 
 namespace deskhand {
 namespace {
@@ -39,10 +40,34 @@ void Settings::Gateway::describe(json::Fields& fields) {
       .optional("replyDeadlineMs", reply_deadline_ms,
                 "No call holds its reply longer; a command goes on as a job.")
       .within(200, 600'000);
+  fields
+      .optional("accessTokenTtlMs", access_token_ttl_ms,
+                "How long an OAuth access token lasts before it is refreshed.")
+      .within(1000, day_ms);
+  fields.optional("paused", paused, "Refuse every caller's calls. Jobs go on.");
+}
+
+void Settings::Tunnel::describe(json::Fields& fields) {
+  fields.optional("enabled", enabled, "Whether the gateway is public. Unset, it is only with a `publicUrl`.");
+  fields.optional("provider", provider, "The tunnel program.");
+  fields.optional("fallbacks", fallbacks, "The providers to try when it fails, in order.").within(0, 8);
+  fields.optional("publicUrl", public_url,
+                  "Where a proxy of your own serves the MCP port. No tunnel program then runs.");
+  fields.optional("domain", domain, "Your host name with ngrok, or with a named cloudflared tunnel.");
+  fields.optional("subdomain", subdomain, "The name to ask localtunnel or serveo for.");
+  fields.optional("server", server, "A localtunnel server other than the public one.");
+  fields.optional("id", id, "The id of OpenAI's tunnel.");
+  fields.optional("funnelPort", funnel_port, "Tailscale's public port: 443, 8443 or 10000.").within(1, 65535);
+  fields.optional("programs", programs,
+                  "A provider's name and the full path of its program, which callers then cannot change.");
+  fields.optional("startTimeoutMs", start_timeout_ms, "How long a tunnel may take to come up.")
+      .within(100, 600'000);
+  fields.optional("subdomainConfirmed", unused_confirmation, "LocalAnt writes this. It has no use here.");
+  fields.tolerate_others();
 }
 
 void Settings::Dashboard::describe(json::Fields& fields) {
-  fields.optional("enabled", enabled, "Whether the owner's HTTP API listens. Read at start.");
+  fields.optional("enabled", enabled, "Whether the dashboard listens. Read at start.");
   fields.optional("port", port, "Its port; a busy one moves to a free one. Read at start.").within(0, 65535);
 }
 
@@ -212,6 +237,7 @@ void Settings::LanguageServer::describe(json::Fields& fields) {
 void Settings::describe(json::Fields& fields) {
   fields.optional("gateway", gateway);
   fields.optional("dashboard", dashboard);
+  fields.optional("tunnel", tunnel);
   fields.optional("security", security);
   fields.optional("tools", tools);
   fields.optional("shell", shell);
@@ -244,6 +270,7 @@ Result<Settings> read_settings(json::View document) {
   TRY(check_each(security.allowed_commands, words, "security.allowedCommands", "a command"));
   for (const auto& [name, server] : settings.mcp_servers) TRY(check_server(name, server));
   TRY(check_agent_settings(settings));
+  TRY(check_tunnel_programs(settings.tunnel));
   for (const auto& [id, agent] : settings.coding_agents) {
     TRY(check_each(agent.logins, path, fmt::format("codingAgents.{}.logins", id), full_path));
     TRY(check_each(agent.hosts, host_form(), fmt::format("codingAgents.{}.hosts", id),
@@ -273,7 +300,8 @@ Result<json::Document> change_setting(const json::Document& document, std::strin
   if (!parsed && (value.starts_with('[') || value.starts_with('{'))) return std::unexpected(parsed.error());
   const json::Document given = parsed ? *parsed : TRY(json::Document::parse(json::quote(value)));
   json::Document changed = document.with(keys, given.root());
-  TRY(read_settings(changed.root()));
+  const Settings settings = TRY(read_settings(changed.root()));
+  if (keys[0] == "tunnel") TRY(check_tunnel_names(settings.tunnel));
   return changed;
 }
 

@@ -21,12 +21,18 @@ enum class AgentFormat : uint8_t { text, acp, claude, codex, opencode, openclaw,
 DESKHAND_ENUM_NAMES(AgentFormat, "text", "acp", "claude", "codex", "opencode", "openclaw", "antigravity",
                     "hermes");
 
+enum class TunnelProvider : uint8_t { tailscale, cloudflared, ngrok, localtunnel, serveo, openai, none };
+DESKHAND_ENUM_NAMES(TunnelProvider, "tailscale", "cloudflared", "ngrok", "localtunnel", "serveo", "openai",
+                    "none");
+
 /// The content of config.json. Each `describe` says what a setting means.
 struct Settings {
   struct Gateway {
     std::string host = "127.0.0.1";
     int64_t port = 8787;
     int64_t reply_deadline_ms = 40'000;
+    int64_t access_token_ttl_ms = 3'600'000;
+    bool paused = false;
     void describe(json::Fields& fields);
   } gateway;
 
@@ -35,6 +41,24 @@ struct Settings {
     int64_t port = 8788;
     void describe(json::Fields& fields);
   } dashboard;
+
+  struct Tunnel {
+    std::optional<bool> enabled;
+    TunnelProvider provider = TunnelProvider::tailscale;
+    std::vector<TunnelProvider> fallbacks;
+    std::string public_url;
+    std::string domain;
+    std::string subdomain;
+    std::string server;
+    std::string id;
+    int64_t funnel_port = 443;
+    std::map<std::string, std::string> programs;
+    int64_t start_timeout_ms = 30'000;
+    std::optional<bool> unused_confirmation;
+
+    bool is_on() const { return enabled.value_or(!public_url.empty()); }
+    void describe(json::Fields& fields);
+  } tunnel;
 
   struct Security {
     Mode mode = Mode::open;

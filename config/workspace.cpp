@@ -13,6 +13,8 @@ Settings Workspace::settings(const Settings& owners) const {
   settings.security.allowed_directories = {root};
   settings.security.max_file_size_bytes = max_file_bytes;
   settings.tools = {};
+  settings.tunnel = {};
+  settings.gateway.paused = false;
   settings.dashboard.enabled = false;
   settings.jobs.max_concurrent = max_concurrent;
   settings.jobs.keep_count = 100;

@@ -2,6 +2,7 @@
 
 #include "base/crypto.hpp"
 #include "base/packing.hpp"
+#include "base/text/literals.hpp"
 #include "base/text/strings.hpp"
 #include "base/time.hpp"
 
@@ -20,7 +21,56 @@ std::string_view entry_in(std::string_view record) {
   return record.substr(std::min(record.size(), crypto::digest_bytes));
 }
 
+/// The fields before the input. What a caller wrote there has its quotes escaped, so it cannot pass for a
+/// field.
+std::string_view head_of(std::string_view entry) {
+  return entry.substr(0, text::find(entry, R"(,"input":)"));
+}
+
+/// Whether an entry has what a query asks for.
+class Sieve {
+ public:
+  explicit Sieve(const AuditLog::Query& query) {
+    std::set<std::string> words;
+    for (const std::string_view word : text::split(query.words, ' ')) {
+      const std::string quoted = json::quote(word);
+      if (!word.empty()) words.insert(quoted.substr(1, quoted.size() - 2));
+    }
+    last_seen_.resize(words.size());
+    words_.emplace(std::vector(words.begin(), words.end()), text::Literals::Case::ignore_ascii);
+    for (const auto& [name, value] : query.fields) {
+      if (!value.empty()) fields_.push_back(fmt::format(R"(,"{}":{})", name, json::quote(value)));
+    }
+  }
+
+  bool passes(std::string_view entry) {
+    const std::string_view head = fields_.empty() ? "" : head_of(entry);
+    if (!std::ranges::all_of(fields_, [&](const std::string& field) { return head.contains(field); }))
+      return false;
+    ++round_;
+    size_t missing = last_seen_.size();
+    words_->scan(entry, [&](size_t word, size_t) {
+      if (std::exchange(last_seen_[word], round_) != round_) --missing;
+      return missing > 0;
+    });
+    return missing == 0;
+  }
+
+ private:
+  std::optional<text::Literals> words_;
+  std::vector<uint64_t> last_seen_;
+  uint64_t round_ = 0;
+  std::vector<std::string> fields_;
+};
+
 }  // namespace
+
+void AuditLog::Chart::describe(json::Fields& fields) {
+  fields.required("startMs", start_ms);
+  fields.required("bucketMs", bucket_ms);
+  fields.required("calls", calls);
+  fields.required("errors", errors);
+}
 
 void AuditEntry::describe(json::Fields& fields) {
   fields.required("time", time);
@@ -92,20 +142,12 @@ void AuditLog::extend(Transaction& transaction, const std::vector<std::string_vi
 }
 
 std::vector<json::Raw> AuditLog::find(const Transaction& transaction, const Query& query) {
-  std::vector<std::string> words;
-  for (const std::string_view word : text::split(query.words, ' ')) {
-    const std::string quoted = json::quote(text::ascii_lower(word));
-    words.push_back(quoted.substr(1, quoted.size() - 2));
-  }
+  Sieve sieve(query);
   std::vector<json::Raw> found;
   size_t bytes = 0;
   const auto visit = [&](std::string_view key, std::string_view record) {
     const std::string_view entry = entry_in(record);
-    const std::string lower = words.empty() ? "" : text::ascii_lower(entry);
-    const auto is_absent = [&](const std::string& word) {
-      return text::find(lower, word) == std::string_view::npos;
-    };
-    if (entry.empty() || std::ranges::any_of(words, is_absent)) return true;
+    if (entry.empty() || !sieve.passes(entry)) return true;
     found.push_back({fmt::format("{{\"id\":{},{}", Unpacker{key}.number(), entry.substr(1))});
     bytes += entry.size();
     return found.size() < query.most_records && bytes < query.most_bytes;
@@ -113,6 +155,29 @@ std::vector<json::Raw> AuditLog::find(const Transaction& transaction, const Quer
   transaction.scan(Table::audit, visit, query.order,
                    query.after == 0 ? "" : key_of(static_cast<uint64_t>(query.after)));
   return found;
+}
+
+AuditLog::Chart AuditLog::chart(const Transaction& transaction, size_t buckets, int64_t bucket_ms) {
+  // A record bears the time at which its call began, so older ones can stand among newer.
+  constexpr int most_old_in_a_row = 10'000;
+  const int64_t start_ms = ((epoch_ms() / bucket_ms) + 1 - static_cast<int64_t>(buckets)) * bucket_ms;
+  Chart chart{start_ms, bucket_ms, std::vector<int64_t>(buckets), std::vector<int64_t>(buckets)};
+  std::vector<std::string> starts(buckets);
+  for (size_t i = 0; i < buckets; ++i)
+    starts[i] = std::string(time_prefix) + iso_time(start_ms + (static_cast<int64_t>(i) * bucket_ms));
+  int old_in_a_row = 0;
+  const auto count = [&](std::string_view, std::string_view record) {
+    const std::string_view entry = entry_in(record);
+    const auto after =
+        static_cast<size_t>(std::upper_bound(starts.begin(), starts.end(), entry) - starts.begin());
+    if (after == 0) return ++old_in_a_row < most_old_in_a_row;
+    old_in_a_row = 0;
+    ++chart.calls[after - 1];
+    if (text::find(head_of(entry), R"(,"errorCode":)") != std::string_view::npos) ++chart.errors[after - 1];
+    return true;
+  };
+  transaction.scan(Table::audit, count, Transaction::Order::descending);
+  return chart;
 }
 
 Result<int64_t> AuditLog::verify(const Transaction& transaction) const {

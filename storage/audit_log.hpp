@@ -46,6 +46,17 @@ class AuditLog {
     int64_t after = 0;
     size_t most_records = 0;
     size_t most_bytes = 0;
+    /// Names of fields before `input`, each with the text that it must be, unless that is empty.
+    std::map<std::string, std::string> fields;
+  };
+
+  struct Chart {
+    int64_t start_ms = 0;
+    int64_t bucket_ms = 0;
+    std::vector<int64_t> calls;
+    std::vector<int64_t> errors;
+
+    void describe(json::Fields& fields);
   };
 
   explicit AuditLog(std::string key) : key_(std::move(key)) {}
@@ -56,6 +67,9 @@ class AuditLog {
 
   /// Entries as JSON, each with its `id`.
   static std::vector<json::Raw> find(const Transaction& transaction, const Query& query);
+
+  /// The calls, and those that ended in an error, in each span of time up to now.
+  static Chart chart(const Transaction& transaction, size_t buckets, int64_t bucket_ms);
 
   /// The number of records, or where the chain breaks.
   Result<int64_t> verify(const Transaction& transaction) const;

@@ -22,11 +22,12 @@ enum class Table : uint8_t {
   baselines,
   runs,
   rests,
-  catalogs
+  catalogs,
+  credentials
 };
-inline constexpr auto table_names =
-    std::to_array<const char*>({"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays",
-                                "checkpoints", "projects", "baselines", "runs", "rests", "catalogs"});
+inline constexpr auto table_names = std::to_array<const char*>(
+    {"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays", "checkpoints", "projects",
+     "baselines", "runs", "rests", "catalogs", "credentials"});
 
 /// A change to `audit` appends its value to the chain, and its key is ignored.
 struct Change {

@@ -57,6 +57,11 @@ void Network::end(Ending ending) {
   });
 }
 
+void Network::after(Millis delay, std::function<void()> work) {
+  const auto timer = std::make_shared<Timer>(loop_->io.get_executor(), delay);
+  timer->async_wait([timer, work = std::move(work)](ErrorCode) { work(); });
+}
+
 void Network::flush() {
   loop_->io.restart();
   const Instant limit = Clock::now() + Millis(500);

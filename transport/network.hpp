@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/os/fd.hpp"
+#include "base/time.hpp"
 
 namespace deskhand::transport {
 
@@ -19,6 +20,8 @@ class Network {
   Ending run();
   /// Safe on any thread.
   void end(Ending ending);
+  /// Runs `work` on this thread later, unless the loop has ended by then. Safe on any thread.
+  void after(Millis delay, std::function<void()> work);
   /// Sends what is still queued, as far as the clients take it.
   void flush();
 

@@ -3,14 +3,17 @@
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/spdlog.h>
 
+#include "actors/access/admission.hpp"
 #include "base/os/saving.hpp"
 #include "base/os/sockets.hpp"
 #include "base/text/strings.hpp"
-#include "transport/dashboard/api_site.hpp"
+#include "base/version.hpp"
+#include "transport/dashboard/site.hpp"
 #include "transport/http/mcp_site.hpp"
 #include "transport/owner_api.hpp"
 #include "transport/stdio/pump.hpp"
 #include "transport/stdio/socket_server.hpp"
+#include "transport/tunnel/tunnel.hpp"
 
 namespace deskhand::transport {
 namespace {
@@ -41,20 +44,27 @@ Result<> listen_on_sockets(Network& network, Gateway& gateway, McpServer& mcp) {
   });
 }
 
-Result<> listen_on_ports(Network& network, Context& context, Site& mcp, Site& api,
-                         const ServeOptions& options) {
-  const Settings settings = context.policy->latest()->settings;
-  Presence& presence = context.presence;
-  presence.mcp_url = fmt::format("http://127.0.0.1:{}/mcp",
-                                 TRY(serve_http(network, options.port.value_or(settings.gateway.port), mcp)));
-  if (!settings.dashboard.enabled) return {};
-  auto port = serve_http(network, options.dashboard_port.value_or(settings.dashboard.port), api);
-  if (!port && options.dashboard_port)
-    return fail(codes::busy, "Cannot listen on port {}. Choose another with --dashboard-port.",
-                *options.dashboard_port);
-  presence.dashboard_url =
-      fmt::format("http://127.0.0.1:{}/", port ? *port : TRY(serve_http(network, 0, api)));
+Result<> listen_for_owner(Network& network, Context& context, Site& site, const ServeOptions& options) {
+  const Settings::Dashboard settings = context.policy->latest()->settings.dashboard;
+  if (!settings.enabled) return {};
+  auto port = serve_http(network, options.dashboard_port.value_or(settings.port), site);
+  if (!port) {
+    // Whatever has the port may have shown the owner's browser a page that took its key.
+    context.admission->browsers.sign_all_out();
+    if (options.dashboard_port)
+      return fail(codes::busy, "Cannot listen on port {}. Choose another with --dashboard-port.",
+                  *options.dashboard_port);
+  }
+  context.presence.dashboard_url =
+      fmt::format("http://127.0.0.1:{}/", port ? *port : TRY(serve_http(network, 0, site)));
   return {};
+}
+
+/// Only trouble goes to standard error.
+void log_to_file(const Home& home) {
+  auto& sinks = spdlog::default_logger()->sinks();
+  sinks.front()->set_level(spdlog::level::err);
+  sinks.push_back(std::make_shared<spdlog::sinks::rotating_file_sink_mt>(home.log(), log_file_bytes, 1));
 }
 
 }  // namespace
@@ -80,13 +90,12 @@ Result<> serve(const Home& home, const std::vector<Family>& families, const Serv
                 options.workspace ? "Stop it first."
                                   : "Run `deskhand stop` first, or set DESKHAND_HOME to another folder.");
   }
-  spdlog::default_logger()->sinks().push_back(
-      std::make_shared<spdlog::sinks::rotating_file_sink_mt>(home.log(), log_file_bytes, 1));
+  log_to_file(home);
   Context& context = gateway->context();
   const auto server = std::make_shared<McpServer>(*gateway);
   McpServer& mcp = *server;
-  McpSite mcp_site(context, mcp, options.needs_token);
-  ApiSite api_site(*gateway);
+  McpSite mcp_site(context, *network, mcp, options.needs_token);
+  DashboardSite dashboard_site(*gateway, *network);
   // Actors may call these until the gateway has ended.
   context.presence.tools_changed = std::bind_front(&McpServer::announce_tools_changed, server);
   context.presence.server_spoke = std::bind_front(&McpServer::announce, server);
@@ -95,7 +104,18 @@ Result<> serve(const Home& home, const std::vector<Family>& families, const Serv
     network->end(static_cast<Network::Ending>(cancel_jobs));
   };
   context.presence.chosen_port = options.port;
-  if (!options.on_stdio) TRY(listen_on_ports(*network, context, mcp_site, api_site, options));
+  context.presence.instance = crypto::random_hex(8);
+  std::shared_ptr<Tunnel> tunnel;
+  if (!options.on_stdio) {
+    const uint16_t port = TRY(serve_http(
+        *network, options.port.value_or(context.policy->latest()->settings.gateway.port), mcp_site));
+    context.presence.mcp_url = fmt::format("http://127.0.0.1:{}/mcp", port);
+    TRY(listen_for_owner(*network, context, dashboard_site, options));
+    tunnel = std::make_shared<Tunnel>(context, port);
+    context.presence.restart_tunnel = [weak = std::weak_ptr(tunnel)] {
+      if (const auto running = weak.lock()) running->review(true);
+    };
+  }
   TRY(listen_on_sockets(*network, *gateway, mcp));
   if (options.on_stdio) {
     // Nothing can interrupt its read of standard input, so it may outlive this function.
@@ -105,7 +125,9 @@ Result<> serve(const Home& home, const std::vector<Family>& families, const Serv
     }).detach();
   } else {
     std::ignore = os::write_all(1, fmt::format("{}{}\n", ready_line, context.presence.mcp_url));
+    os::announce_ready();
   }
+  spdlog::info("Deskhand {} has started {}", version(), context.presence.mcp_url);
 
   const bool cancels_jobs = network->run() == Network::Ending::cancel_jobs || options.workspace;
   os::remove_file(home.owner_socket());
@@ -116,6 +138,7 @@ Result<> serve(const Home& home, const std::vector<Family>& families, const Serv
   if (cancels_jobs) call_as_owner(*gateway, "jobs.stop_all", "");
   network->flush();
   gateway->drain();
+  spdlog::info("Deskhand has stopped; jobs {}", cancels_jobs ? "were cancelled" : "go on");
   return {};
 }
 

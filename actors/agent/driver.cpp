@@ -174,9 +174,7 @@ class Driver {
     const os::SpoolHeader state = job->state();
     if (run_.worktree) CO_TRY(co_await drop_uncommitted(*new_call(), *run_.worktree));
     context_.policy->learn_dotenv({run_.validation_folder});
-    step().said = CO_TRY(excerpt(*call, job->output(), state,
-                                 state.written - std::min(state.written, validation_bytes), validation_bytes))
-                      .text;
+    step().said = CO_TRY(last_output(*call, job->output(), state, validation_bytes));
     co_return co_await end_step(
         verdict_of_keeper(state.status)
             .value_or(state.exit_code == 0 ? Verdict::succeeded : Verdict::non_zero_exit),
@@ -303,11 +301,8 @@ class Driver {
                            max_said_bytes);
     if (!agent->resuming_arguments.empty()) step().session = seen.session;
     const bool has_changed = CO_TRY(co_await note_changes(*call));
-    const os::SpoolHeader errors = job->errors().header();
     const std::string complaint =
-        CO_TRY(excerpt(*call, job->errors(), errors,
-                       errors.written - std::min(errors.written, max_problem_bytes / 2), max_problem_bytes))
-            .text;
+        CO_TRY(last_output(*call, job->errors(), job->errors().header(), max_problem_bytes / 2));
     auto [verdict, problem] = was_passed_on
                                   ? Judgement{verdict_on(seen.setbacks.back()), seen.setbacks.back()}
                                   : judge(run_, {agent->format, seen, job->state(), complaint, has_changed});

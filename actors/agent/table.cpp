@@ -38,6 +38,7 @@ class RunTable {
     entry.run = news.run;
     if (*entry.actor) self_.send(*entry.actor, std::move(news));
     if (!entry.run.is_running()) entry.actor = {};
+    context_.news->tell(Topic::runs);
   }
 
   void on(AwaitRun& waiter) {

@@ -48,6 +48,7 @@ class Response : public std::enable_shared_from_this<Response> {
                        endpoint_->headers_with(headers_),
                        {},
                        not_before,
+                       {},
                        stop_};
     call.headers["Accept"] = message.empty() ? "text/event-stream" : "application/json, text/event-stream";
     if (!message.empty()) call.headers["Content-Type"] = "application/json";

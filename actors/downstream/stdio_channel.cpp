@@ -71,14 +71,12 @@ Task<std::string> keep(Call& call, JobOrder order, const os::Fd& input) {
     co_return "was stopped";
   }
   const os::SpoolHeader state = job.state();
-  const Excerpt complaint = CO_TRY(excerpt(
-      call, job.output(), state, state.written - std::min(state.written, complaint_bytes), complaint_bytes));
-  const std::string hint = sandbox_hint(call, complaint.text);
+  const std::string complaint = CO_TRY(last_output(call, job.output(), state, complaint_bytes));
+  const std::string hint = sandbox_hint(call, complaint);
   co_return fmt::format("{}{}{}{}{}",
                         state.signal != 0 ? "was killed by " + os::signal_name(state.signal)
                                           : fmt::format("exited with {}", state.exit_code),
-                        complaint.text.empty() ? "" : ": ", text::trim(complaint.text),
-                        hint.empty() ? "" : "\n", hint);
+                        complaint.empty() ? "" : ": ", text::trim(complaint), hint.empty() ? "" : "\n", hint);
 }
 
 /// The server's streams are sockets of ours, so a message passes neither the keeper nor a spool.

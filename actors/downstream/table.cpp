@@ -25,6 +25,7 @@ class ServerTable {
     } else {
       running_.erase(news.server);
     }
+    context_.news->tell(Topic::servers);
   }
 
   void on(const ReviewServers& query) {

@@ -22,6 +22,11 @@ Result<Excerpt> excerpt(const Call& call, const os::Spool& spool, const os::Spoo
                  slice.offset + begin + shown.size()};
 }
 
+Result<std::string> last_output(const Call& call, const os::Spool& spool, const os::SpoolHeader& state,
+                                size_t most) {
+  return TRY(excerpt(call, spool, state, state.written - std::min<uint64_t>(state.written, most), most)).text;
+}
+
 std::string sandbox_hint(const Call& call, std::string_view output, bool has_failed) {
   const auto& security = call.settings().security;
   if (security.sandbox == Switch::off || output.empty()) return {};

@@ -60,7 +60,8 @@ class JobWatcher {
         waiter.reply({});
       } else {
         least_offset = std::min(least_offset, waiter.output_past);
-        self_.wake_at(std::min(waiter.until, self_.now() + longest_alarm));
+        if (waiter.until != Instant::max())
+          self_.wake_at(std::min(waiter.until, self_.now() + longest_alarm));
       }
       return is_over;
     });

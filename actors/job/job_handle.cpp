@@ -87,7 +87,7 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
 
 Task<JobHandle> JobHandle::find(Call& call, std::string id) {
   auto records = CO_TRY(co_await call.ask(ListJobs{id}));
-  if (id.empty() || records.empty()) {
+  if (id.empty() || records.empty() || !call.request->caller.may_see_job_of(records[0].conversation)) {
     co_return fail(
         codes::job_not_found,
         "There is no job \"{}\"; it may have been dropped as old. List the jobs to see those kept.",

@@ -12,13 +12,9 @@ std::unexpected<Error> no_sandbox(const Error& cause) {
   return fail(
       codes::no_sandbox,
       "Nothing ran, because the sandbox cannot start ({}). File tools still work. The owner can fix it: "
-      "install "
-      "bubblewrap, and allow user namespaces (Ubuntu: `sudo sysctl "
-      "kernel.apparmor_restrict_unprivileged_userns=0`; "
+      "install bubblewrap, and allow user namespaces (Ubuntu: install Deskhand's .deb, whose AppArmor profile does, or `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; "
       "elsewhere: `sudo sysctl user.max_user_namespaces=15000`; Docker: `--security-opt seccomp=unconfined "
-      "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`). Or, to run programs with "
-      "no "
-      "protection: `deskhand config set security.sandbox off`.",
+      "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`). Or, to run programs with no protection: `deskhand config set security.sandbox off`.",
       cause.message);
 }
 
@@ -90,13 +86,22 @@ Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Ca
 
 Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files,
                                 const std::vector<std::string>& logins, bool is_exempt) {
-  program.environment.emplace("HOME", call.base_folder());
+  const auto& only_folder = call.request->caller.limits->folder;
+  if (only_folder && (call.settings().security.sandbox == Switch::off || is_exempt || !logins.empty())) {
+    return fail(codes::command_denied,
+                "This client is limited to a folder, so it can run nothing outside the sandbox or with the "
+                "owner's logins.");
+  }
+  program.environment.emplace("HOME", only_folder ? call.context.home.user : call.base_folder());
   program.environment.insert(call.snapshot().program_environment.begin(),
                              call.snapshot().program_environment.end());
   os::Enclosure enclosure;
   if (call.settings().security.sandbox == Switch::on && !is_exempt) {
     make_toolchain_folders(call);
     enclosure.rules = logins.empty() ? call.paths() : with_logins(call, logins);
+    if (only_folder)
+      enclosure.rules = enclosure.rules->capped(
+          folder_caps(*only_folder, call.settings(), call.context.home, os::own_environment()));
     enclosure.is_apart = !logins.empty();
     // Root's files show another owner in the sandbox, and git would read every one again to see why.
     if (os::own_uid() == 0) program.environment["GIT_CONFIG_PARAMETERS"] = "'core.checkStat=minimal'";

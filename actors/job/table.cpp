@@ -40,6 +40,7 @@ class JobTable {
     if (job.is_listed) {
       queue_.push_back(job.record.id);
       admit();
+      context_.news->tell(Topic::jobs);
     } else {
       self_.send(*entry.actor, OrderJob{job.record.id, os::Order::start});
     }
@@ -82,6 +83,7 @@ class JobTable {
                                      ended.was_awaited});
     keep(job, ended.kept_bytes, epoch_ms());
     wake();
+    context_.news->tell(Topic::jobs);
   }
 
   void wake() {

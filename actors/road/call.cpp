@@ -34,6 +34,11 @@ void Call::lift_rules(const std::vector<Grant>& lifts) {
   }
   paths_ = granted.empty() ? snapshot_->paths
                            : std::make_shared<os::PathRules>(snapshot_->paths->with(std::move(granted)));
+  if (const auto& folder = request->caller.limits->folder) {
+    set_paths(paths_->capped(
+        {{"/", os::Access::system, "outside the folder that this client is limited to, " + *folder, false},
+         {*folder, os::Access::writable}}));
+  }
 }
 
 std::string Call::default_folder() const {

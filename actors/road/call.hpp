@@ -39,6 +39,7 @@ class Call {
 
   /// Where relative paths start, and where programs run unless told otherwise.
   const std::string& base_folder() const {
+    if (const auto& folder = request->caller.limits->folder) return *folder;
     return context.workspace ? context.workspace->root : context.home.user;
   }
   std::string default_folder() const;

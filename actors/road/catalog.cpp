@@ -25,9 +25,23 @@ bool Catalog::is_listed(Entry entry, const Settings& settings) const {
                                                   : feature->second;
 }
 
-Result<const Tool*> Catalog::callable(std::string_view name, bool is_owner, const Settings& settings) const {
-  const auto entry = find(name, is_owner);
-  if (entry && (is_owner || is_listed(*entry, settings))) return entry->tool;
+std::string_view Catalog::barrier(Entry entry, const Limits& limits) const {
+  const ToolInfo& tool = entry.tool->info;
+  if (limits.read_only && tool.risk != Risk::read) return "reading";
+  if (tool.profile > limits.profile.value_or(tool.profile)) return "a smaller profile";
+  if (limits.folder && families_[entry.family].reach == Reach::anywhere) return "one folder";
+  return {};
+}
+
+Result<const Tool*> Catalog::callable(std::string_view name, const Caller& caller,
+                                      const Settings& settings) const {
+  const auto entry = find(name, caller.is_owner);
+  if (entry && (caller.is_owner || is_listed(*entry, settings))) {
+    const std::string_view limit = barrier(*entry, *caller.limits);
+    if (limit.empty()) return entry->tool;
+    return fail(codes::unknown_tool,
+                "The owner has limited this client to {}, which leaves out the tool \"{}\".", limit, name);
+  }
   if (entry) {
     return fail(codes::unknown_tool,
                 "The tool \"{}\" is turned off by tools.profile or tools.features.{}. Only the owner can "
@@ -35,27 +49,30 @@ Result<const Tool*> Catalog::callable(std::string_view name, bool is_owner, cons
                 name, families_[entry->family].name);
   }
   std::vector<std::string_view> names;
-  for (const Tool* tool : listed(settings)) names.push_back(tool->info.name);
+  for (const Tool* tool : listed(settings, *caller.limits)) names.push_back(tool->info.name);
   return fail(codes::unknown_tool, "Unknown tool \"{}\".{}", text::abridge(name, 128),
               text::did_you_mean(name, names));
 }
 
-std::vector<const Tool*> Catalog::listed(const Settings& settings) const {
+std::vector<const Tool*> Catalog::listed(const Settings& settings, const Limits& limits) const {
   std::vector<const Tool*> tools;
   for (size_t family = 0; family < families_.size(); ++family) {
     for (const Tool& tool : families_[family].tools) {
-      if (tool.info.is_listed && is_listed({&tool, family}, settings)) tools.push_back(&tool);
+      if (tool.info.is_listed && is_listed({&tool, family}, settings) &&
+          barrier({&tool, family}, limits).empty())
+        tools.push_back(&tool);
     }
   }
   return tools;
 }
 
-std::string Catalog::listing(const Settings& settings) const {
+std::string Catalog::listing(const Settings& settings, const Limits& limits) const {
   json::Writer out;
   out.begin_array();
-  for (const Tool* tool : listed(settings)) {
+  for (const Tool* tool : listed(settings, limits)) {
     out.begin_object().key("name").string(tool->info.name).key("description").string(tool->info.description);
     write_annotations(out.key("inputSchema").raw(input_schema(*tool)), tool->info.risk);
+    if (!tool->info.meta.empty()) out.key("_meta").raw(tool->info.meta);
     out.end_object();
   }
   return out.end_array().take();

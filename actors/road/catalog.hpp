@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "actors/request.hpp"
 #include "actors/road/tool.hpp"
 
 namespace deskhand {
@@ -23,15 +24,17 @@ class Catalog {
   std::optional<Entry> find(std::string_view name, bool is_owner) const;
 
   /// Fails, with what would help, unless this caller may call it under these settings.
-  Result<const Tool*> callable(std::string_view name, bool is_owner, const Settings& settings) const;
+  Result<const Tool*> callable(std::string_view name, const Caller& caller, const Settings& settings) const;
 
-  std::vector<const Tool*> listed(const Settings& settings) const;
+  std::vector<const Tool*> listed(const Settings& settings, const Limits& limits = {}) const;
 
   /// The array for `tools/list`.
-  std::string listing(const Settings& settings) const;
+  std::string listing(const Settings& settings, const Limits& limits = {}) const;
 
  private:
   bool is_listed(Entry entry, const Settings& settings) const;
+  /// The limit that keeps a caller from it; empty if none does.
+  std::string_view barrier(Entry entry, const Limits& limits) const;
 
   std::vector<Family> families_;
   std::unordered_map<std::string_view, Entry> tools_;

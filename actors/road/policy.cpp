@@ -25,25 +25,29 @@ Result<std::string> as_text(std::string bytes) {
   return text::decode(std::move(bytes), encoding);
 }
 
-std::unexpected<Error> damaged(const Home& home, const Error& cause) {
-  return fail(codes::invalid, "{}: {} Fix that file; it was left as it is.", home.config(), cause.message);
+std::unexpected<Error> damaged(const std::string& path, const Error& cause) {
+  return fail(codes::invalid, "{}: {} Fix that file; it was left as it is.", path, cause.message);
 }
 
 }  // namespace
 
-Result<json::Document> read_config(const Home& home) {
-  if (!os::inspect(home.config())) return json::Document::parse("{}");
-  auto text = as_text(TRY(os::read_trusted(home.config())));
-  if (!text) return damaged(home, text.error());
-  auto document = json::Document::parse(*text);
-  if (!document) return damaged(home, document.error());
+Result<std::string> json_file_text(const std::string& path) {
+  if (!os::inspect(path)) return "{}";
+  auto text = as_text(TRY(os::read_trusted(path)));
+  if (!text) return damaged(path, text.error());
+  return text;
+}
+
+Result<json::Document> read_json_file(const std::string& path) {
+  auto document = json::Document::parse(TRY(json_file_text(path)));
+  if (!document) return damaged(path, document.error());
   return document;
 }
 
 Result<Settings> load_settings(const Home& home) {
   const json::Document document = TRY(read_config(home));
   auto settings = read_settings(document.root());
-  if (!settings) return damaged(home, settings.error());
+  if (!settings) return damaged(home.config(), settings.error());
   return settings;
 }
 
@@ -55,17 +59,18 @@ Result<std::string> load_key(const std::string& path) {
   return key;
 }
 
-Policy::Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database,
+Policy::Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database, News& news,
                std::string vault_key)
     : home_(std::move(home)),
       workspace_(std::move(workspace)),
       database_(database),
+      news_(news),
       vault_key_(std::move(vault_key)) {}
 
 Result<std::unique_ptr<Policy>> Policy::open(const Home& home, const std::optional<Workspace>& workspace,
                                              const Settings& settings, const storage::Database& database,
-                                             std::string vault_key) {
-  std::unique_ptr<Policy> policy(new Policy(home, workspace, database, std::move(vault_key)));
+                                             News& news, std::string vault_key) {
+  std::unique_ptr<Policy> policy(new Policy(home, workspace, database, news, std::move(vault_key)));
   Snapshot first;
   policy->apply(first, settings);
   policy->latest_ = std::make_shared<const Snapshot>(std::move(first));
@@ -102,8 +107,11 @@ Policy::Current Policy::refreshed(Instant time) {
     if (loaded) settings = std::move(*loaded);
   }
   apply(next, settings);
+  const bool is_news = config_changed && (next.config_problem != now->config_problem ||
+                                          json::to_text(next.settings) != json::to_text(now->settings));
   now = std::make_shared<const Snapshot>(std::move(next));
   latest_ = now;
+  if (is_news) news_.tell(Topic::settings);
   return now;
 }
 
@@ -125,6 +133,7 @@ Result<> Policy::reload_secrets() {
   }
   next.owners_redactor = std::make_shared<Redactor>(secrets);
   publish(std::move(next));
+  news_.tell(Topic::secrets);
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "actors/news.hpp"
 #include "base/lru_map.hpp"
 #include "base/time.hpp"
 #include "config/home.hpp"
@@ -31,8 +32,13 @@ struct Snapshot {
   std::shared_ptr<const Redactor> owners_redactor;
 };
 
-/// config.json as it is on disk; an empty object if there is none.
-Result<json::Document> read_config(const Home& home);
+/// A file that a person has saved, in the encoding that its mark names; an empty object if there is none.
+Result<std::string> json_file_text(const std::string& path);
+Result<json::Document> read_json_file(const std::string& path);
+
+inline Result<json::Document> read_config(const Home& home) {
+  return read_json_file(home.config());
+}
 Result<Settings> load_settings(const Home& home);
 
 /// A secret kept in a file as hex, which is made on first use.
@@ -46,7 +52,7 @@ class Policy {
   /// `settings` are those of config.json, and hold until it is read again.
   static Result<std::unique_ptr<Policy>> open(const Home& home, const std::optional<Workspace>& workspace,
                                               const Settings& settings, const storage::Database& database,
-                                              std::string vault_key);
+                                              News& news, std::string vault_key);
 
   Current latest() const;
 
@@ -72,7 +78,7 @@ class Policy {
     std::vector<text::Secret> secrets;
   };
 
-  Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database,
+  Policy(Home home, std::optional<Workspace> workspace, const storage::Database& database, News& news,
          std::string vault_key);
   void apply(Snapshot& next, const Settings& settings) const;
   void publish(Snapshot next);
@@ -82,6 +88,7 @@ class Policy {
   Home home_;
   std::optional<Workspace> workspace_;
   const storage::Database& database_;
+  News& news_;
   std::string vault_key_;
   std::atomic<Current> latest_;
 

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/road/consent.hpp"
+#include "actors/road/tally.hpp"
 #include "base/crypto.hpp"
 #include "base/text/utf8.hpp"
 
@@ -72,7 +73,8 @@ class Journey {
   Task<Output> attempt() {
     call_.refresh(request_.arrived);
     entry_.decision = Decision::refused;
-    tool_ = CO_TRY(call_.context.catalog.callable(request_.tool, request_.caller.is_owner, call_.settings()));
+    tool_ = CO_TRY(call_.context.catalog.callable(request_.tool, request_.caller, call_.settings()));
+    CO_TRY(check_not_paused());
     info_ = tool_->info;
     entry_.risk = std::to_underlying(info_.risk);
     entry_.decision = Decision::not_required;
@@ -96,6 +98,7 @@ class Journey {
     learn_secrets(request_.arrived);
     if (auto pending = CO_TRY(co_await seek_consent(call_, info_, *invocation_, clearance_, entry_)))
       co_return std::move(*pending);
+    CO_TRY(check_not_paused());  // the call may have waited for the owner
 
     if (info_.risk != Risk::read) CO_TRY(co_await record_start());
     const auto turns = CO_TRY(co_await call_.take_turns(clearance_.turns));
@@ -106,6 +109,14 @@ class Journey {
     Result<Output> output = covered ? co_await invocation_->run(call_) : std::unexpected(covered.error());
     CO_TRY(co_await call_.coverage.finish(info_.risk != Risk::read));
     co_return output;
+  }
+
+  Result<> check_not_paused() {
+    if (request_.caller.is_owner || !call_.settings().gateway.paused) return {};
+    entry_.decision = Decision::refused;
+    return fail(codes::paused,
+                "The owner has paused all callers, so nothing ran. Jobs go on. Try again when the owner has "
+                "resumed.");
   }
 
   /// The first result under this key, if there was a call with it.
@@ -212,6 +223,9 @@ class Journey {
   Write end_record(const Result<Output>& attempted, const Output& output) {
     entry_.outcome = outcome_of(attempted);
     entry_.duration_ms = std::chrono::duration_cast<Millis>(Clock::now() - began_).count();
+    if (!request_.caller.is_owner)
+      call_.context.tally->add(tool_ == nullptr ? "unknown" : tool_->info.name, entry_.outcome,
+                               Clock::now() - began_);
     if (!request_.caller.is_owner || !attempted)
       entry_.output = text::abridge(output.text ? *output.text : output.data, max_recorded_text);
     Write record;

@@ -25,6 +25,8 @@ struct ToolInfo {
   bool is_listed = true;
   /// It needs `Request::client`.
   bool relays = false;
+  /// Its `_meta` in `tools/list`, as JSON.
+  std::string_view meta;
 };
 
 /// For a tool whose risk depends on its arguments.
@@ -79,6 +81,10 @@ struct Tool {
   std::unique_ptr<Invocation> (*prepare)();
 };
 
+/// Whether a family's tools reach only as far as a call's path rules, as a caller who is limited to a folder
+/// needs.
+enum class Reach : bool { anywhere, by_path_rules };
+
 /// Tools that share an actor and its workers.
 struct Family {
   std::string_view name;
@@ -86,6 +92,7 @@ struct Family {
   std::vector<Tool> tools;
   /// Called by the CLI and the dashboard, never by an MCP client.
   std::vector<Tool> owner_operations;
+  Reach reach = Reach::anywhere;
 };
 
 /// `write` as JSON with the call's secrets removed.

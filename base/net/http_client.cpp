@@ -75,6 +75,7 @@ struct Transfer {
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     set(CURLOPT_CONNECTTIMEOUT_MS, connect_ms);
+    set(CURLOPT_TIMEOUT_MS, static_cast<long>(call.time_limit.count()));
     set(CURLOPT_ERRORBUFFER, problem.data());
     set(CURLOPT_HEADERFUNCTION, &take_header);
     set(CURLOPT_HEADERDATA, this);

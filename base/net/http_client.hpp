@@ -19,6 +19,8 @@ struct HttpCall {
   Headers headers;
   std::string body;
   Instant not_before;
+  /// Zero for none.
+  Millis time_limit{};
   /// Ends it without a word.
   std::stop_token stop;
 

@@ -5,6 +5,9 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -91,7 +94,7 @@ void reset_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-Result<> spawn(const Command& command) {
+static Result<pid_t> start(const Command& command) {
   const Fd null = TRY(own(open("/dev/null", O_RDWR | O_CLOEXEC), "open", "/dev/null"));
   const auto environment = assignments(command.environment);
   const auto argv = c_strings(command.arguments);
@@ -99,7 +102,8 @@ Result<> spawn(const Command& command) {
   std::vector<int> fds = command.fds;
   const int count = static_cast<int>(fds.size());
   const pid_t child = fork();
-  if (child != 0) return check(child, "start", command.arguments[0]);
+  if (child < 0) return fail_errno("start", command.arguments[0]);
+  if (child > 0) return child;
 
   reset_signals();
   bool ready = setsid() > 0 && chdir("/") == 0;
@@ -109,6 +113,37 @@ Result<> spawn(const Command& command) {
   for (int target = 0; target < count; ++target) ready = ready && dup2(fds[target], target) == target;
   if (ready && close_range(count, ~0U, 0) == 0) execve(argv[0], argv.data(), envp.data());
   _exit(127);
+}
+
+Result<> spawn(const Command& command) {
+  TRY(start(command));
+  return {};
+}
+
+Result<> run(Command command) {
+  const Fd output = TRY(memory_file());
+  command.fds = {command.fds[0], output.get(), output.get()};
+  std::ignore = signal(SIGCHLD, SIG_DFL);
+  const auto child = start(command);
+  int status = -1;
+  if (child) waitpid(*child, &status, 0);
+  std::ignore = signal(SIGCHLD, SIG_IGN);
+  TRY(child);
+  if (status == 0) return {};
+  return fail(codes::io, "{} failed: {}", name_in(command.arguments[0]),
+              text::trim(read_at(output.get(), 0, 1000).value_or("")));
+}
+
+void announce_ready() {
+  const std::string path = variable("NOTIFY_SOCKET");
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path.empty() || path.size() >= sizeof address.sun_path) return;
+  path.copy(address.sun_path, path.size());
+  if (path[0] == '@') address.sun_path[0] = '\0';
+  constexpr std::string_view ready = "READY=1";
+  const Fd sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  sendto(sender.get(), ready.data(), ready.size(), MSG_DONTWAIT, reinterpret_cast<const sockaddr*>(&address),
+         static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.size()));
 }
 
 void notify_desktop(const std::string& title, const std::string& body) {

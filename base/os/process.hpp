@@ -44,6 +44,13 @@ struct Command {
 /// Starts a process in a session of its own, and does not wait for it.
 Result<> spawn(const Command& command);
 
+/// Runs a program to its end. A failure carries its own words. It changes how this whole process treats its
+/// children, so it is for the command line only.
+Result<> run(Command command);
+
+/// Tells systemd, if that started this process, that it takes calls.
+void announce_ready();
+
 /// The null-terminated array that exec takes. It points into `strings`.
 std::vector<char*> c_strings(const std::vector<std::string>& strings);
 std::vector<std::string> assignments(const Environment& environment);

@@ -1,6 +1,7 @@
 #include "base/os/sockets.hpp"
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -50,6 +51,14 @@ Result<Fd> listen_at(const std::string& path, Framing framing) {
 
 Result<Fd> connect_to(const std::string& path, Framing framing) {
   return attach(path, framing, connect, "connect to");
+}
+
+bool is_port_free(uint16_t port) {
+  const Fd probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const int yes = 1;
+  setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+  return bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 Result<std::pair<Fd, Fd>> packet_pair() {

@@ -15,6 +15,9 @@ Result<Fd> connect_to(const std::string& path, Framing framing);
 Result<std::pair<Fd, Fd>> packet_pair();
 Result<std::pair<Fd, Fd>> stream_pair();
 
+/// Whether a server could listen on it at 127.0.0.1.
+bool is_port_free(uint16_t port);
+
 void finish_sending(const Fd& socket);
 /// What has arrived can still be read, and then the stream ends.
 void finish_receiving(const Fd& socket);

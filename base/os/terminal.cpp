@@ -4,6 +4,10 @@
 
 namespace deskhand::os {
 
+bool is_terminal(int fd) {
+  return isatty(fd) != 0;
+}
+
 TerminalMode::TerminalMode(Keys keys) {
   termios mode{};
   if (tcgetattr(STDIN_FILENO, &mode) != 0) return;

@@ -6,6 +6,8 @@
 
 namespace deskhand::os {
 
+bool is_terminal(int fd);
+
 /// Changes how the terminal on standard input, if there is one, treats keys, until destroyed.
 class TerminalMode {
  public:

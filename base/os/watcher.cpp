@@ -48,6 +48,11 @@ void Watcher::remove(int watch) const {
   inotify_rm_watch(events_.get(), watch);
 }
 
+void Watcher::wait() const {
+  pollfd events{events_.get(), POLLIN};
+  poll(&events, 1, -1);
+}
+
 bool Watcher::drain(const std::function<void(const Event&)>& hear) const {
   constexpr size_t largest_event = sizeof(inotify_event) + NAME_MAX + 1;
   pollfd mounts{mounts_.get(), POLLPRI};

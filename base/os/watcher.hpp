@@ -25,6 +25,9 @@ class Watcher {
   Result<int> add(const Fd& folder) const;
   void remove(int watch) const;
 
+  /// Until there is something to drain.
+  void wait() const;
+
   /// Returns false if changes may have been missed: the queue was full, or something was mounted.
   bool drain(const std::function<void(const Event&)>& hear) const;
 

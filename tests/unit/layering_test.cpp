@@ -43,7 +43,7 @@ CAF_TEST(every include keeps to its layer) {
   for (const char* folder : {"base", "config", "storage", "actors", "tools", "transport"}) {
     for (const auto& entry :
          std::filesystem::recursive_directory_iterator(os::join(DESKHAND_SOURCE, folder))) {
-      if (!entry.is_regular_file()) continue;
+      if (!entry.path().native().ends_with("pp")) continue;
       const std::string file(os::relative_to(entry.path().native(), DESKHAND_SOURCE));
       const std::string content = os::read_trusted(entry.path()).value();
       re2::StringPiece rest(content);

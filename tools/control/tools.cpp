@@ -3,7 +3,7 @@
 #include "base/tree/project.hpp"
 #include "config/command_screen.hpp"
 #include "config/protected_paths.hpp"
-#include "tools/control/owner.hpp"
+#include "tools/control/operations.hpp"
 #include "tools/families.hpp"
 #include "tools/files/text_file.hpp"
 
@@ -116,7 +116,7 @@ struct ApprovalRequest {
     fields.optional("write", write, "And to change.");
     fields.optional("host", host, "To reach in strict mode, as host or host:port.").within(0, 300);
     fields.optional("command", command, "An exact command.").within(0, ShellCommand::max_bytes);
-    fields.optional("risk", claimed_risk, "Ignored: the gateway decides the risk.");
+    fields.optional("risk", claimed_risk, "Ignored.");
   }
 
   struct Wish {
@@ -128,6 +128,8 @@ struct ApprovalRequest {
   Result<Wish> wish_for_path(const Call& call) const {
     const std::string real =
         TRY(os::real_path(os::absolute(path, call.base_folder(), call.context.home.user)));
+    if (const auto& folder = call.request->caller.limits->folder; folder && !os::is_within(real, *folder))
+      return fail(codes::path_denied, "This client is limited to {}, and no grant lifts that.", *folder);
     const os::Access access = write ? os::Access::writable : os::Access::read_only;
     const os::PathRule& rule = call.snapshot().paths->rule_for(real);
     if (call.snapshot().paths->with({{real, access}}).rule_for(real).access < access) {
@@ -155,7 +157,8 @@ struct ApprovalRequest {
       TRY(screen_command(command, {}));
       return Wish{{Grant::Kind::command, command}, Risk::execute, "run, in any directory:\n$ " + command};
     }
-    const ToolInfo& tool = TRY(call.context.catalog.callable(action, false, call.settings()))->info;
+    const ToolInfo& tool =
+        TRY(call.context.catalog.callable(action, call.request->caller, call.settings()))->info;
     if (tool.risk == Risk::destroy || tool.asks_owner)
       return fail(codes::invalid, "No grant covers {}. Call it, and the owner is asked each time.", action);
     return Wish{{Grant::Kind::tool, action},
@@ -186,7 +189,16 @@ struct ApprovalRequest {
 }  // namespace
 
 Family control_family() {
-  return {"control", 2, {declare<WorkspaceInfo>(), declare<ApprovalRequest>()}, control_operations()};
+  Family family{"control",
+                2,
+                {declare<WorkspaceInfo>(), declare<ApprovalRequest>(), doctor_tool()},
+                {doctor_tool(), metrics_operation(), localant_operation()},
+                Reach::by_path_rules};
+  std::ranges::copy(panel_tools(), std::back_inserter(family.tools));
+  for (const auto& more : {gateway_operations(), settings_operations(), approval_operations(),
+                           client_operations(), tunnel_operations()})
+    std::ranges::copy(more, std::back_inserter(family.owner_operations));
+  return family;
 }
 
 }  // namespace deskhand::tools

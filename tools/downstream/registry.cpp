@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "config/servers.hpp"
-#include "tools/control/owner.hpp"
+#include "tools/control/settings.hpp"
 #include "tools/downstream/foreign.hpp"
 #include "tools/secrets/vault.hpp"
 
@@ -100,9 +100,7 @@ Result<json::Document> entry_of(const Settings::McpServer& server) {
 
 Task<> change(Call& call, std::vector<std::string_view> keys, json::View value) {
   keys.insert(keys.begin(), "mcpServers");
-  CO_TRY(co_await save_config(call, CO_TRY(read_config(call.context.home)).with(keys, value)));
-  call.context.presence.tools_changed();
-  co_return {};
+  co_return co_await save_config(call, CO_TRY(read_config(call.context.home)).with(keys, value));
 }
 
 }  // namespace

@@ -224,7 +224,9 @@ Family files_family() {
   Family family{"files",
                 4 + (2 * core_count()),
                 {declare<Read>(), declare<ReadFiles>(), declare<ReadFileRange>(), declare<ListFiles>(),
-                 declare<GetFileInfo>()}};
+                 declare<GetFileInfo>()},
+                {},
+                Reach::by_path_rules};
   for (const auto& more : {writing_tools(), patch_tools(), entry_tools()})
     std::ranges::copy(more, std::back_inserter(family.tools));
   return family;

@@ -7,7 +7,7 @@
 namespace deskhand::tools {
 
 inline constexpr std::string_view encoding_doc =
-    "Only if the file's encoding is ambiguous: Shift_JIS, GBK, windows-1252...";
+    "Only if ambiguous: Shift_JIS, GBK...";
 
 /// A whole file as UTF-8, and what it takes to store it as it was.
 struct TextFile {

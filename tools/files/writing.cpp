@@ -13,7 +13,7 @@ namespace {
 constexpr size_t max_diff_bytes = 8192;
 
 constexpr std::string_view expected_doc =
-    "Refuse unless the file still has this hash, from read, get_file_info or your last change.";
+    "Refuse unless the file still has this hash.";
 
 Result<> check_hash(const Call& call, const os::OpenFile* file, const std::string& path,
                     const std::string& expected) {

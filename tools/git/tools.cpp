@@ -205,7 +205,9 @@ Family git_family() {
   Family family{"git",
                 2 + core_count(),
                 {declare<GitStatus>(), declare<GitIsDirty>(), declare<GitDiff>(), declare<GitAdd>(),
-                 declare<GitCommit>()}};
+                 declare<GitCommit>()},
+                {},
+                Reach::by_path_rules};
   for (const auto& more : {history_tools(), checkout_tools(), remote_tools()})
     std::ranges::copy(more, std::back_inserter(family.tools));
   return family;

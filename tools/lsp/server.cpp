@@ -123,7 +123,8 @@ Task<Server::Lease> Server::for_file(Call& call, std::string real) {
   const std::string root = root_for(call, *kind, real);
   // A server sees what the rules of its first call showed it, so other rules get another.
   std::string key =
-      fmt::format("lsp {} {} {}", root, json::to_text(*kind), json::to_text(call.settings().security));
+      fmt::format("lsp {} {} {} {}", root, json::to_text(*kind), json::to_text(call.settings().security),
+                  call.request->caller.limits->folder.value_or(""));
   for (const Grant& grant : call.grants)
     key += grant.kind == Grant::Kind::tool
                ? ""

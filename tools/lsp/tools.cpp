@@ -208,7 +208,7 @@ struct AtPosition {
   void describe(json::Fields& fields) {
     fields.required("path", path);
     fields.required("line", line, "From 1.").within(1, INT32_MAX);
-    fields.optional("symbol", symbol, "The name on that line. Prefer it to character.");
+    fields.optional("symbol", symbol, "Its name, in place of character.");
     fields.optional("character", character, "From 1.").within(1, INT32_MAX);
   }
 
@@ -382,7 +382,9 @@ Family lsp_family() {
   return {"lsp",
           2,
           {declare<Status>(), declare<Diagnostics>(), declare<DocumentSymbols>(), declare<WorkspaceSymbols>(),
-           declare<Definition>(), declare<References>(), declare<Hover>(), declare<Rename>()}};
+           declare<Definition>(), declare<References>(), declare<Hover>(), declare<Rename>()},
+          {},
+          Reach::by_path_rules};
 }
 
 }  // namespace deskhand::tools

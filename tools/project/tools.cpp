@@ -89,7 +89,7 @@ struct Run {
   ReadablePath path;
 
   void describe(json::Fields& fields) {
-    fields.required("path", path, "A directory or file in the project.");
+    fields.required("path", path);
   }
 
   Result<std::pair<JobOrder, std::string>> plan(Call& call) const {
@@ -132,7 +132,7 @@ struct GetScripts {
   ReadablePath path;
 
   void describe(json::Fields& fields) {
-    fields.required("path", path, "A directory or file in the project.");
+    fields.required("path", path);
   }
   Result<Project> run(Call& call) const { return project_at(call, path.real); }
 };
@@ -145,7 +145,7 @@ std::vector<Tool> project_tools(std::index_sequence<index...>) {
 }  // namespace
 
 Family project_family() {
-  return {"project", 2, project_tools(std::make_index_sequence<actions.size()>())};
+  return {"project", 2, project_tools(std::make_index_sequence<actions.size()>()), {}, Reach::by_path_rules};
 }
 
 }  // namespace deskhand::tools

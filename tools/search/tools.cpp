@@ -4,7 +4,7 @@
 namespace deskhand::tools {
 namespace {
 
-constexpr std::string_view ignored_doc = "Also cover what .gitignore leaves out.";
+constexpr std::string_view ignored_doc = "Despite .gitignore.";
 constexpr size_t room_for_notes = 512;
 
 struct Found {
@@ -142,7 +142,7 @@ struct Glob {
 }  // namespace
 
 Family search_family() {
-  return {"search", 4, {declare<Grep>(), declare<Glob>()}};
+  return {"search", 4, {declare<Grep>(), declare<Glob>()}, {}, Reach::by_path_rules};
 }
 
 }  // namespace deskhand::tools

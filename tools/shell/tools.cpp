@@ -28,8 +28,8 @@ struct Launching {
     fields.required("command", command).within(1, ShellCommand::max_bytes);
     fields.optional("cwd", folder, "The home folder unless set.");
     fields.optional("timeoutMs", timeout_ms, timeout_doc).within(1, max_time_limit_ms);
-    fields.optional("secrets", secrets, "Names of vault secrets to put in its environment.").within(0, 64);
-    fields.optional("reason", reason, "Shown to the owner if approval is needed.").within(0, 2000);
+    fields.optional("secrets", secrets, "Vault names, for its environment.").within(0, 64);
+    fields.optional("reason", reason, "For the owner's approval.").within(0, 2000);
   }
 
   Result<Review> review(const Call& call) const {
@@ -232,7 +232,7 @@ struct List {
     std::vector<Item> ended;
     for (const storage::JobRecord& record : CO_TRY(co_await call.ask(ListJobs{}))) {
       const auto job = JobHandle::open(call.context.home, record);
-      if (!job) continue;
+      if (!job || !call.request->caller.may_see_job_of(record.conversation)) continue;
       const os::SpoolHeader state = job->state();
       (state.has_ended() ? ended : listing.jobs)
           .push_back({JobFacts::of(record.id, state), text::abridge(record.command, 200), record.folder,
@@ -283,7 +283,8 @@ Family shell_family() {
                 2 + core_count(),
                 {declare<Bash>(), declare<RunBackground>(), declare<GetOutput>(), declare<WriteInput>(),
                  declare<Stop>(), declare<List>(), declare<CommandExists>()},
-                job_operations()};
+                job_operations(),
+                Reach::by_path_rules};
   family.owner_operations.push_back(declare<List>("jobs.list"));
   family.owner_operations.push_back(declare<Stop>("jobs.stop"));
   return family;

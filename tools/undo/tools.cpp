@@ -137,8 +137,11 @@ struct Undo {
 }  // namespace
 
 Family undo_family() {
-  return {
-      "undo", 2, {declare<Undo>(), checkpoint_list_tool()}, {declare<Undo>(), checkpoint_list_operation()}};
+  return {"undo",
+          2,
+          {declare<Undo>(), checkpoint_list_tool()},
+          {declare<Undo>(), checkpoint_list_operation()},
+          Reach::by_path_rules};
 }
 
 }  // namespace deskhand::tools

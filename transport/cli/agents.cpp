@@ -5,13 +5,13 @@
 namespace deskhand::transport::cli {
 namespace {
 
-std::string line_of(json::View agent) {
+Row row_of(json::View agent) {
   std::string state = fmt::format("available at {}", agent["path"].text());
   if (agent["limitedUntil"].string())
     state = fmt::format("at its limit until {}", agent["limitedUntil"].text());
   if (agent["path"].is_null()) state = fmt::format("not installed: no `{}`", agent["command"].text());
   if (agent["enabled"].boolean() == false) state = "turned off; " + state;
-  return fmt::format("{:<16} {}", agent["id"].text(), state);
+  return {std::string(agent["id"].text()), state};
 }
 
 void print_report(const json::Document& report, const Options& options) {
@@ -82,18 +82,22 @@ Result<> agents_list(OwnerClient& client, const Options& options) {
   if (chain.empty()) say("No agent is in the chain. Set autopilot.primary, and enable that agent.");
   for (size_t place = 0; place < chain.size(); ++place) {
     for (const json::View agent : listing["agents"].items()) {
-      if (agent["id"].text() == chain[place].text()) say(fmt::format("{}. {}", place + 1, line_of(agent)));
+      if (agent["id"].text() == chain[place].text())
+        say(fmt::format("{}. {}", place + 1, fmt::join(row_of(agent), "  ")));
     }
   }
   say("");
-  return print_list(listing["runs"], options, "No runs.", [](json::View run) {
-    return fmt::format("{}  {:<11} {:<7}  {}", run["jobId"].text(), run["status"].text(), run["mode"].text(),
-                       one_line(run["task"].text(), 80));
-  });
+  print_table(listing["runs"], false, "No runs.", {"RUN", "STATUS", "MODE", "TASK"},
+              [](json::View run) -> Row {
+                return {std::string(run["jobId"].text()), std::string(run["status"].text()),
+                        std::string(run["mode"].text()), one_line(run["task"].text(), 80)};
+              });
+  return {};
 }
 
 Result<> agents_detect(OwnerClient& client, const Options& options) {
-  return print_list(TRY(client.call("agents.list")).root()["agents"], options, "", line_of);
+  print_table(TRY(client.call("agents.list")).root()["agents"], options.json, "", {"AGENT", "STATE"}, row_of);
+  return {};
 }
 
 Result<> agents_test(OwnerClient& client, const Options& options) {
@@ -109,7 +113,7 @@ Result<> agents_test(OwnerClient& client, const Options& options) {
     const std::string run =
         TRY(start(client, json::object_of("task", "Read nothing, and answer only: OK", "cwd", "/tmp", "agent",
                                           id, "timeoutMs", int64_t{60'000})));
-    const json::Document report = TRY(follow(client, run, true));
+    const json::Document report = TRY((Progress("Testing " + id), follow(client, run, true)));
     has_one_working = has_one_working || report.root()["status"].text() == "succeeded";
     results.value(report.root());
     const auto lines = text::split(report.root()["text"].text(), '\n');

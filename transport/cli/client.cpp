@@ -1,6 +1,7 @@
 #include "transport/cli/client.hpp"
 
 #include "base/os/sockets.hpp"
+#include "transport/cli/user_unit.hpp"
 #include "transport/owner_api.hpp"
 #include "transport/serve.hpp"
 
@@ -18,6 +19,9 @@ Result<> OwnerClient::start(std::optional<int64_t> port) {
   embedded_.reset();
   // A gateway that has just been killed may still take a connection.
   if (is_running() && call("gateway.status")) return {};
+  // If systemd fails, so does what follows, and with the reason.
+  if (const cli::UserUnit unit(home_); !port && unit.is_installed() && unit.start() && is_running())
+    return {};
   auto [ours, theirs] = TRY(os::packet_pair());
   os::Command command{{os::own_program(), "serve"}, os::own_environment(), {-1, theirs.get(), theirs.get()}};
   command.environment["DESKHAND_HOME"] = home_.given_root;

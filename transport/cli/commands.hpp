@@ -2,6 +2,7 @@
 
 #include "transport/cli/cli.hpp"
 #include "transport/cli/client.hpp"
+#include "transport/cli/printing.hpp"
 #include "transport/serve.hpp"
 
 /// What the command line's commands do, apart from how they are spelt.
@@ -13,7 +14,18 @@ struct Options {
   std::string name;
   std::string value;
   bool flag = false;
+  bool assumes_yes = false;
   int64_t limit = 20;
+  struct Setup {
+    bool skips_tunnel = false;
+    bool skips_browser = false;
+    bool skips_autostart = false;
+  } setup;
+  struct Limits {
+    std::optional<std::string> profile;
+    std::optional<std::string> folder;
+    bool read_only = false;
+  } limits;
   struct Undo {
     bool since = false;
     bool force = false;
@@ -38,25 +50,47 @@ struct Options {
 
 using Command = Result<> (*)(OwnerClient& client, const Options& options);
 
-/// A line on standard output.
-void say(std::string_view line);
-
-/// Text that a caller wrote, as one short line that cannot steer the terminal.
-std::string one_line(std::string_view text, size_t most_bytes);
-
-/// The JSON if --json was given; otherwise a line for each item, or `if_none`.
-Result<> print_list(json::View items, const Options& options, std::string_view if_none,
-                    const std::function<std::string(json::View)>& line);
-
 // lifecycle.cpp
 Result<> serve(OwnerClient& client, const Options& options);
 Result<> workspace(OwnerClient& client, const Options& options);
-Result<> setup(OwnerClient& client, const Options& options);
 Result<> start(OwnerClient& client, const Options& options);
 Result<> stop(OwnerClient& client, const Options& options);
 Result<> restart(OwnerClient& client, const Options& options);
 Result<> status(OwnerClient& client, const Options& options);
 Result<> stdio(OwnerClient& client, const Options& options);
+
+// setup.cpp
+Result<> setup(OwnerClient& client, const Options& options);
+
+// autostart.cpp
+Result<> autostart_enable(OwnerClient& client, const Options& options);
+Result<> autostart_disable(OwnerClient& client, const Options& options);
+Result<> autostart_status(OwnerClient& client, const Options& options);
+
+// tunnel.cpp
+Result<> tunnel_status(OwnerClient& client, const Options& options);
+Result<> tunnel_start(OwnerClient& client, const Options& options);
+Result<> tunnel_stop(OwnerClient& client, const Options& options);
+Result<> tunnel_restart(OwnerClient& client, const Options& options);
+Result<> tunnel_test(OwnerClient& client, const Options& options);
+/// Waits until the tunnel is up and leads here. Returns its status.
+Result<json::Document> await_tunnel(OwnerClient& client);
+
+// clients.cpp
+Result<> clients_list(OwnerClient& client, const Options& options);
+Result<> clients_approve(OwnerClient& client, const Options& options);
+Result<> clients_deny(OwnerClient& client, const Options& options);
+Result<> clients_limit(OwnerClient& client, const Options& options);
+Result<> clients_revoke(OwnerClient& client, const Options& options);
+Result<> dashboard(OwnerClient& client, const Options& options);
+
+// upkeep.cpp
+Result<> doctor(OwnerClient& client, const Options& options);
+Result<> logs(OwnerClient& client, const Options& options);
+Result<> import_localant(OwnerClient& client, const Options& options);
+Result<> uninstall(OwnerClient& client, const Options& options);
+Result<> api(OwnerClient& client, const Options& options);
+void print_check(json::View check);
 
 // settings.cpp
 Result<> token_show(OwnerClient& client, const Options& options);
@@ -72,6 +106,8 @@ Result<> secrets_remove(OwnerClient& client, const Options& options);
 Result<> secrets_release(OwnerClient& client, const Options& options);
 
 // oversight.cpp
+Result<> pause(OwnerClient& client, const Options& options);
+Result<> resume(OwnerClient& client, const Options& options);
 Result<> approvals_list(OwnerClient& client, const Options& options);
 Result<> approvals_approve(OwnerClient& client, const Options& options);
 Result<> approvals_deny(OwnerClient& client, const Options& options);

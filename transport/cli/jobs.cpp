@@ -28,11 +28,13 @@ Result<std::string> follow(OwnerClient& client, const std::string& id) {
 
 Result<> jobs_list(OwnerClient& client, const Options& options) {
   const json::Document answer = TRY(client.call("jobs.list", json::object_of("limit", int64_t{1000})));
-  return print_list(answer.root()["jobs"], options, "No jobs.", [](json::View job) {
-    return fmt::format("{}  {:<11} {:>4}  {}  {}", job["processId"].text(), job["status"].text(),
-                       job["exitCode"].is_null() ? "" : job["exitCode"].dump(), job["createdAt"].text(),
-                       one_line(job["command"].text(), 80));
-  });
+  print_table(answer.root()["jobs"], options.json, "No jobs.", {"ID", "STATUS", "EXIT", "STARTED", "COMMAND"},
+              [](json::View job) -> Row {
+                return {std::string(job["processId"].text()), std::string(job["status"].text()),
+                        job["exitCode"].is_null() ? "" : job["exitCode"].dump(),
+                        std::string(job["createdAt"].text()), one_line(job["command"].text(), 80)};
+              });
+  return {};
 }
 
 Result<> jobs_tail(OwnerClient& client, const Options& options) {

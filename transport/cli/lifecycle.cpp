@@ -16,7 +16,7 @@ Result<> workspace(OwnerClient& client, const Options& options) {
   Home home = client.home();
   flags.root = TRY(os::real_path(os::absolute(flags.root, os::working_folder(), home.user)));
   TRY(os::open_folder(flags.root));
-  home.state = os::join(home.root, "workspaces/" + crypto::sha256_hex(flags.root).substr(0, 16));
+  home.state = os::join(home.workspaces(), crypto::sha256_hex(flags.root).substr(0, 16));
   if (options.flag) {
     TRY(os::make_folders(home.state, os::private_folder));
     say(TRY(load_key(home.token())));
@@ -25,23 +25,6 @@ Result<> workspace(OwnerClient& client, const Options& options) {
   serving.on_stdio = options.transport == "stdio";
   serving.port = serving.port.value_or(default_port);
   return transport::serve(home, options.toolbox.workspace(flags), serving);
-}
-
-Result<> setup(OwnerClient& client, const Options& options) {
-  TRY(start(client, options));
-  const json::Document facts = TRY(client.call("gateway.status"));
-  say(fmt::format(R"(
-Connect a client:
-
-  Claude Code   claude mcp add deskhand -- {0} stdio
-  Codex         codex mcp add deskhand -- {0} stdio
-  Over stdio    {0} stdio
-  Over HTTP     {1}
-                with the header "Authorization: Bearer TOKEN"; `deskhand token show` prints TOKEN
-
-See what it does with `deskhand audit list`, and stop it with `deskhand stop`.)",
-                  os::own_program(), facts.root()["mcpUrl"].text()));
-  return {};
 }
 
 Result<> start(OwnerClient& client, const Options& options) {
@@ -80,7 +63,10 @@ Result<> status(OwnerClient& client, const Options& options) {
   say(fmt::format("Deskhand {} is running at {} (pid {}; mode {}, profile {}, sandbox {}).",
                   facts["version"].text(), facts["mcpUrl"].text(), facts["pid"].dump(), facts["mode"].text(),
                   facts["profile"].text(), facts["sandbox"].text()));
-  for (const json::View warning : facts["warnings"].items()) say(fmt::format("Warning: {}", warning.text()));
+  if (facts["publicUrl"].string()) say(fmt::format("Its public URL is {}", facts["publicUrl"].text()));
+  if (facts["paused"].boolean() == true) say("All callers are paused until `deskhand resume`.");
+  for (const json::View warning : facts["warnings"].items())
+    say(fmt::format("{} {}", styled(Style::doubtful, "Warning:"), one_line(warning.text(), 4000)));
   return {};
 }
 

@@ -38,9 +38,27 @@ Result<> each_record(OwnerClient& client, const std::string& query, int64_t limi
 
 }  // namespace
 
+Result<> pause(OwnerClient& client, const Options&) {
+  TRY(client.call("gateway.pause"));
+  say("All callers are paused until `deskhand resume`. Jobs go on.");
+  return {};
+}
+
+Result<> resume(OwnerClient& client, const Options&) {
+  TRY(client.call("gateway.pause", json::object_of("paused", false)));
+  say("Callers may go on.");
+  return {};
+}
+
 Result<> approvals_list(OwnerClient& client, const Options& options) {
   const json::Document answer = TRY(client.call("approvals.list", json::object_of("all", options.flag)));
-  return print_list(answer.root()["approvals"], options, "No request is waiting.", describe_request);
+  const json::View requests = answer.root()["approvals"];
+  if (options.json || requests.items().empty()) {
+    say(options.json ? requests.pretty() : "No request is waiting.");
+    return {};
+  }
+  for (const json::View request : requests.items()) say(describe_request(request));
+  return {};
 }
 
 Result<> approvals_approve(OwnerClient& client, const Options& options) {
@@ -59,19 +77,16 @@ Result<> approvals_deny(OwnerClient& client, const Options& options) {
 }
 
 Result<> audit_search(OwnerClient& client, const Options& options) {
-  std::vector<std::string> lines;
-  TRY(each_record(client, options.name, options.limit, false, [&](json::View entry) {
-    lines.push_back(options.json
-                        ? entry.dump()
-                        : fmt::format("{:>6}  {}  {:<11} {:<20} {}", entry["id"].dump(), entry["time"].text(),
-                                      entry["outcome"].text(), one_line(entry["tool"].text(), 40),
-                                      one_line(entry["input"].dump(), 100)));
-  }));
-  if (options.json) {
-    say(fmt::format("[{}]", fmt::join(lines, ",\n")));
-  } else {
-    say(lines.empty() ? "No records." : fmt::to_string(fmt::join(lines, "\n")));
-  }
+  json::Writer found;
+  found.begin_array();
+  TRY(each_record(client, options.name, options.limit, false, [&](json::View entry) { found.value(entry); }));
+  const json::Document entries = TRY(json::Document::parse(found.end_array().take(), json::Origin::own));
+  print_table(entries.root(), options.json, "No records.", {"ID", "TIME", "OUTCOME", "TOOL", "INPUT"},
+              [](json::View entry) -> Row {
+                return {entry["id"].dump(), std::string(entry["time"].text()),
+                        std::string(entry["outcome"].text()), one_line(entry["tool"].text(), 40),
+                        one_line(entry["input"].dump(), 100)};
+              });
   return {};
 }
 
@@ -93,7 +108,7 @@ Result<> audit_export(OwnerClient& client, const Options&) {
 }
 
 Result<> audit_verify(OwnerClient& client, const Options& options) {
-  const json::Document verdict = TRY(client.call("audit.verify"));
+  const json::Document verdict = TRY((Progress("Checking the chain"), client.call("audit.verify")));
   say(options.json ? verdict.root().pretty()
                    : fmt::format("The chain of {} records is whole.", verdict.root()["records"].dump()));
   return {};

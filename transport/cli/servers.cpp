@@ -47,23 +47,26 @@ Result<> mcp_add(OwnerClient& client, const Options& options) {
 }
 
 Result<> mcp_list(OwnerClient& client, const Options& options) {
-  return print_list(TRY(client.call("mcp.list")).root()["servers"], options,
-                    "No servers. Add one with `deskhand mcp add`.", [](json::View server) {
-                      return fmt::format("{:<20} {:<8}  {}{}", server["name"].text(), server["status"].text(),
-                                         one_line(server["target"].text(), 1000),
-                                         server["warning"].exists()
-                                             ? "\n  " + one_line(server["warning"].text(), 1000)
-                                             : "");
-                    });
+  print_table(TRY(client.call("mcp.list")).root()["servers"], options.json,
+              "No servers. Add one with `deskhand mcp add`.", {"NAME", "STATUS", "RUNS"},
+              [](json::View server) -> Row {
+                const std::string warning =
+                    server["warning"].exists() ? "\n  " + one_line(server["warning"].text(), 1000) : "";
+                return {std::string(server["name"].text()), std::string(server["status"].text()),
+                        one_line(server["target"].text(), 1000) + warning};
+              });
+  return {};
 }
 
 Result<> mcp_test(OwnerClient& client, const Options& options) {
-  const json::Document offer = TRY(client.call("mcp.test", json::object_of("name", options.name)));
+  const json::Document offer =
+      TRY((Progress("Starting it"), client.call("mcp.test", json::object_of("name", options.name))));
   if (!options.json) say(fmt::format("{} works.", options.name));
-  return print_list(offer.root()["tools"], options, "It has no tools.", [](json::View tool) {
-    return fmt::format("{}: {}", one_line(tool["name"].text(), 128),
-                       one_line(tool["description"].text(), 4000));
-  });
+  print_table(offer.root()["tools"], options.json, "It has no tools.", {"TOOL", "DOES"},
+              [](json::View tool) -> Row {
+                return {one_line(tool["name"].text(), 128), one_line(tool["description"].text(), 4000)};
+              });
+  return {};
 }
 
 Result<> mcp_enable(OwnerClient& client, const Options& options) {
@@ -82,14 +85,15 @@ Result<> mcp_remove(OwnerClient& client, const Options& options) {
 
 Result<> mcp_import(OwnerClient& client, const Options& options) {
   const json::Document report = TRY(client.call("mcp.import", json::object_of("cwd", os::working_folder())));
-  return print_list(
-      report.root()["servers"], options, "No other client's settings name a server.", [](json::View server) {
-        return one_line(fmt::format("{} {} from {}. {}",
-                                    server["added"].boolean() == true ? "Added, disabled:" : "Left out:",
-                                    server["name"].text().empty() ? "all" : server["name"].text(),
-                                    server["source"].text(), server["note"].text()),
-                        2000);
-      });
+  print_table(report.root()["servers"], options.json, "No other client's settings name a server.",
+              {"", "SERVER"}, [](json::View server) -> Row {
+                return {server["added"].boolean() == true ? "Added, disabled:" : "Left out:",
+                        one_line(fmt::format("{} from {}. {}",
+                                             server["name"].text().empty() ? "all" : server["name"].text(),
+                                             server["source"].text(), server["note"].text()),
+                                 2000)};
+              });
+  return {};
 }
 
 }  // namespace deskhand::transport::cli

@@ -50,19 +50,29 @@ Result<> config_show(OwnerClient& client, const Options&) {
 }
 
 Result<> config_set(OwnerClient& client, const Options& options) {
+  if (options.name == "tunnel.token")
+    return fail(codes::invalid,
+                "Tunnel tokens go in the vault: `deskhand secrets set TUNNEL_TOKEN`, or NGROK_AUTHTOKEN.");
+  TRY(client.call("config.set", json::object_of("key", options.name, "value", options.value)));
   const bool is_read_at_start = options.name == "gateway.port" || options.name.starts_with("dashboard");
-  return call_and_say(
-      client, "config.set", json::object_of("key", options.name, "value", options.value),
-      fmt::format("{} is set{}.", options.name,
-                  is_read_at_start && client.is_running() ? "; it takes `deskhand restart`" : ""));
+  const bool awaits_tunnel = options.name == "tunnel.provider" && options.value != "none" &&
+                             !TRY(load_settings(client.home())).tunnel.is_on();
+  say(fmt::format("{} is set{}.", options.name,
+                  awaits_tunnel                             ? "; `deskhand tunnel start` opens it"
+                  : is_read_at_start && client.is_running() ? "; it takes `deskhand restart`"
+                                                            : ""));
+  return {};
 }
 
 Result<> tools_list(OwnerClient& client, const Options& options) {
   const json::Document answer = TRY(client.call("tools.list"));
-  return print_list(answer.root()["tools"], options, "No tool is turned on.", [](json::View tool) {
-    const std::string_view description = tool["description"].text();
-    return fmt::format("{:<22}{}", tool["name"].text(), description.substr(0, description.find(". ")));
-  });
+  print_table(answer.root()["tools"], options.json, "No tool is turned on.", {"TOOL", "DOES"},
+              [](json::View tool) -> Row {
+                const std::string_view description = tool["description"].text();
+                return {one_line(tool["name"].text(), 128),
+                        one_line(description.substr(0, description.find(". ")), 200)};
+              });
+  return {};
 }
 
 Result<> tools_profile(OwnerClient& client, const Options& options) {
@@ -106,9 +116,11 @@ Result<> secrets_set(OwnerClient& client, const Options& options) {
 
 Result<> secrets_list(OwnerClient& client, const Options& options) {
   const json::Document answer = TRY(client.call("secrets.list"));
-  return print_list(answer.root()["secrets"], options, "The vault is empty.", [](json::View secret) {
-    return fmt::format("{:<30} released to {}", secret["name"].text(), secret["releasedTo"].dump());
-  });
+  print_table(answer.root()["secrets"], options.json, "The vault is empty.", {"NAME", "USE"},
+              [](json::View secret) -> Row {
+                return {std::string(secret["name"].text()), "released to " + secret["releasedTo"].dump()};
+              });
+  return {};
 }
 
 Result<> secrets_remove(OwnerClient& client, const Options& options) {

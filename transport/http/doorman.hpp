@@ -8,21 +8,28 @@ namespace deskhand::transport {
 /// The checks that every site makes before it reads a body.
 class Doorman {
  public:
-  Doorman(Context& context, std::string way) : context_(context), way_(std::move(way)) {}
+  enum class Reach : bool { this_computer, tunnel_too };
 
-  /// Keeps web pages out, those that rebind their name to this computer too.
-  std::optional<HttpResponse> check_origin(const HttpRequest& request) const;
+  Doorman(Context& context, std::string way, Reach reach)
+      : context_(context), way_(std::move(way)), reach_(reach) {}
 
-  /// Failures are recorded, and past a rate refused with 429. The right credential always gets in, since
-  /// anyone can cause failures.
-  std::optional<HttpResponse> check_credential(std::string_view given, std::string_view expected,
-                                               std::string_view advice);
+  /// Keeps web pages out, those that rebind their name to this computer too. Fills in the request's origin.
+  std::optional<HttpResponse> check_origin(HttpRequest& request) const;
+
+  /// A failed sign-in is recorded, and past a rate gets 429. One that `starts_oauth` always gets its
+  /// challenge, since anyone can cause failures.
+  HttpResponse turn_away(std::string_view advice, std::string_view challenge = "Bearer",
+                         bool starts_oauth = false);
 
  private:
   Context& context_;
   std::string way_;
+  Reach reach_;
   Instant window_end_;
   int failures_ = 0;
 };
+
+/// From the Authorization header; empty if there is none.
+std::string bearer_token(const HttpRequest& request);
 
 }  // namespace deskhand::transport

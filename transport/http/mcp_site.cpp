@@ -1,6 +1,6 @@
 #include "transport/http/mcp_site.hpp"
 
-#include "base/crypto.hpp"
+#include "actors/access/admission.hpp"
 #include "base/text/strings.hpp"
 #include "transport/mcp/envelope.hpp"
 
@@ -10,7 +10,8 @@ namespace {
 constexpr size_t max_session_bytes = 200;
 
 bool is_health(const HttpRequest& request) {
-  return request.method == "GET" && (request.path == "/health" || request.path == "/healthz");
+  return request.method == "GET" && !request.is_public &&
+         (request.path == "/health" || request.path == "/healthz");
 }
 
 std::string server_in(const HttpRequest& request) {
@@ -19,13 +20,10 @@ std::string server_in(const HttpRequest& request) {
 }
 
 std::string token_in(const HttpRequest& request) {
-  constexpr std::string_view scheme = "bearer ";
   for (const std::string_view pair : text::split(request.query, '&')) {
     if (pair.starts_with("key=")) return std::string(pair.substr(4));
   }
-  const std::string header = request.header("authorization").value_or("");
-  return text::ascii_lower(header).starts_with(scheme) ? std::string(text::trim(header.substr(scheme.size())))
-                                                       : "";
+  return bearer_token(request);
 }
 
 }  // namespace
@@ -36,19 +34,28 @@ size_t McpSite::max_body_bytes() const {
                             : mcp::max_message_bytes;
 }
 
-std::optional<HttpResponse> McpSite::screen(const HttpRequest& request) {
+std::expected<Pass, HttpResponse> McpSite::admit(const HttpRequest& request) {
+  const std::string token = needs_token_ ? token_in(request) : context_.policy->latest()->token;
+  if (auto pass = context_.admission->credentials->admit(token, request.origin, request.path))
+    return std::move(*pass);
+  if (context_.workspace) {
+    return std::unexpected(doorman_.turn_away(
+        "Send the one from `deskhand workspace --root DIR --print-token` as Authorization: Bearer."));
+  }
+  return std::unexpected(doorman_.turn_away(
+      "Sign in with OAuth, or send the one from `deskhand token show` as Authorization: Bearer.",
+      oauth::Server::challenge(request, !token.empty()),
+      token.empty() || token.starts_with(Credentials::access_prefix)));
+}
+
+std::optional<HttpResponse> McpSite::screen(HttpRequest& request) {
   if (auto refusal = doorman_.check_origin(request)) return refusal;
   if (is_health(request)) return HttpResponse{200, R"({"ok":true})"};
+  request.is_anonymous = !context_.workspace && oauth::Server::serves(request.path);
+  if (request.is_anonymous) return std::nullopt;
   if (request.path != "/mcp" && server_in(request).empty())
     return http_error(404, "Nothing is here. The MCP endpoint is /mcp.");
-  if (needs_token_) {
-    const std::string_view advice =
-        context_.workspace
-            ? "Send the one from `deskhand workspace --root DIR --print-token` as Authorization: Bearer."
-            : "Send the one from `deskhand token show` as Authorization: Bearer.";
-    if (auto refusal = doorman_.check_credential(token_in(request), context_.policy->latest()->token, advice))
-      return refusal;
-  }
+  if (auto pass = admit(request); !pass) return std::move(pass).error();
   const auto session = request.header("mcp-session-id");
   const auto version = request.header("mcp-protocol-version");
   if (session && (session->size() > max_session_bytes || ended_sessions_.find(*session) != nullptr)) {
@@ -67,19 +74,21 @@ std::optional<HttpResponse> McpSite::screen(const HttpRequest& request) {
 }
 
 void McpSite::handle(HttpRequest request, HttpReply reply) {
+  if (request.is_anonymous) return oauth_.handle(request, reply);
+  // Again, since it may have been revoked while the body came.
+  auto pass = admit(request);
+  if (!pass) return reply.finish(std::move(pass).error());
   const std::string session = request.header("mcp-session-id").value_or("");
   if (request.method == "DELETE") {
     ended_sessions_.put(session, true);
     return reply.finish({});
   }
-  if (const auto snapshot = context_.policy->latest(); credential_.first != snapshot->token) {
-    credential_ = {snapshot->token, "token-" + crypto::hex(crypto::digest({snapshot->token})).substr(0, 8)};
-  }
-  Exchange exchange{{"http", credential_.second, session},
+  Exchange exchange{{"http", std::move(pass->credential), session, false, std::move(pass->limits)},
                     http_scope(session),
                     McpHeaders{request.header("mcp-protocol-version"), request.header("mcp-method"),
                                request.header("mcp-name")}};
   exchange.server = server_in(request);
+  exchange.revoked = std::move(pass->revoked);
   exchange.gone = std::move(reply.gone);
   exchange.respond = [finish = std::move(reply.finish)](McpResponse response) {
     finish({response.status, std::move(response.body),

@@ -16,6 +16,7 @@ namespace http = boost::beast::http;
 
 constexpr size_t max_connections = 4096;
 constexpr uint32_t max_header_bytes = 1 << 15;
+constexpr size_t max_anonymous_body_bytes = 1 << 14;
 constexpr size_t max_queued_events = 1 << 20;
 constexpr Millis time_idle{120'000};
 constexpr Millis time_for_header{10'000};
@@ -29,7 +30,7 @@ class Connection;
 struct Listening {
   Site& site;
   uint16_t port;
-  /// Those that wait for a request, longest first.
+  /// Those that wait for a request or have shown no credential, longest first.
   std::list<Connection*> idle;
   size_t count = 0;
 };
@@ -50,8 +51,9 @@ class Connection : public Link {
     state_ = State::reading;
     parser_.emplace();
     parser_->header_limit(max_header_bytes);
-    parser_->body_limit(listening_->site.max_body_bytes());
+    parser_->body_limit(body_limit_ = listening_->site.max_body_bytes());
     is_screened_ = false;
+    leave_idle();
     idle_at_ = listening_->idle.insert(listening_->idle.end(), this);
     expire_after(time_idle);
     parse();
@@ -83,10 +85,7 @@ class Connection : public Link {
       ErrorCode failed;
       buffer_.erase(0, parser_->put(asio::buffer(buffer_), failed));
       if (failed == http::error::need_more) break;
-      if (failed == http::error::body_limit) {
-        return refuse(http_error(
-            413, fmt::format("The body is over the limit of {} bytes.", listening_->site.max_body_bytes())));
-      }
+      if (failed == http::error::body_limit) return refuse_body();
       if (failed)
         return refuse(
             http_error(failed == http::error::header_limit ? 431 : 400, "Bad HTTP: " + failed.message()));
@@ -109,7 +108,15 @@ class Connection : public Link {
       refuse(std::move(*refusal));
       return false;
     }
-    leave_idle();
+    if (request_.is_anonymous) {
+      parser_->body_limit(body_limit_ = max_anonymous_body_bytes);
+    } else {
+      leave_idle();
+    }
+    if (parser_->content_length().value_or(0) > body_limit_) {
+      refuse_body();
+      return false;
+    }
     if (is_complete) return true;
     expire_after(time_for_body);
     if (head[http::field::expect] == "100-continue") send("HTTP/1.1 100 Continue\r\n\r\n");
@@ -141,6 +148,10 @@ class Connection : public Link {
     respond(std::move(response));
   }
 
+  void refuse_body() {
+    refuse(http_error(413, fmt::format("The body is over the limit of {} bytes.", body_limit_)));
+  }
+
   void send_chunk(std::string_view before, std::string_view content) {
     send(fmt::format("{:x}\r\n{}{}\n\n\r\n", before.size() + content.size() + 2, before, content));
     expire_after(keep_alive_gap);
@@ -165,7 +176,8 @@ class Connection : public Link {
       std::string head = fmt::format(
           "HTTP/1.1 {} {}\r\nContent-Length: {}\r\nCache-Control: no-store\r\n{}{}{}\r\n", response.status,
           std::string_view(obsolete_reason(http::int_to_status(static_cast<unsigned>(response.status)))),
-          response.body.size(), response.body.empty() ? "" : "Content-Type: application/json\r\n",
+          response.body.size(),
+          response.body.empty() ? "" : fmt::format("Content-Type: {}\r\n", response.type),
           keeps_alive_ ? "" : "Connection: close\r\n", response.headers);
       // One write, so one packet.
       if (response.body.size() < 1 << 15) head += std::exchange(response.body, {});
@@ -216,6 +228,7 @@ class Connection : public Link {
   HttpRequest request_;
   std::stop_source gone_{std::nostopstate};
   uint64_t number_ = 0;
+  size_t body_limit_ = 0;
   bool is_reading_ = false;
   bool is_screened_ = false;
   bool keeps_alive_ = true;

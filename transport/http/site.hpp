@@ -17,16 +17,22 @@ struct HttpRequest {
   std::string body;
   /// The one that it came to.
   uint16_t port = 0;
+  /// The scheme and host that the client sees, and whether those are the tunnel's. Set by the Doorman.
+  std::string origin;
+  bool is_public = false;
+  /// Set by `screen` if it needs no credential. Its body must then be small, and its connection gives way to
+  /// others.
+  bool is_anonymous = false;
 
   std::optional<std::string> header(std::string_view name) const;
 };
 
 struct HttpResponse {
   int status = 200;
-  /// JSON, or empty.
   std::string body;
   /// Further header lines, each ending in CRLF.
   std::string headers;
+  std::string_view type = "application/json";
 };
 
 /// The way to answer one request. Its functions are safe on any thread.
@@ -43,7 +49,7 @@ class Site {
  public:
   virtual ~Site() = default;
   /// Before the body is read; a response refuses the request.
-  virtual std::optional<HttpResponse> screen(const HttpRequest& request) = 0;
+  virtual std::optional<HttpResponse> screen(HttpRequest& request) = 0;
   virtual void handle(HttpRequest request, HttpReply reply) = 0;
   virtual size_t max_body_bytes() const = 0;
 };

@@ -7,7 +7,6 @@ namespace {
 
 using mcp::RpcError;
 
-constexpr std::string_view capabilities = R"("capabilities":{"tools":{"listChanged":true}})";
 constexpr std::string_view instructions =
     R"("instructions":"Deskhand works on its owner's computer, behind a sandbox and an audit log. Call workspace_info with a )"
     R"(project's path first. A line in square brackets at the end of a reply is Deskhand's own, and says how to go on. )"
@@ -91,8 +90,9 @@ int modern_status(int64_t code) {
   return code == std::to_underlying(RpcError::unknown_method) ? 404 : 200;
 }
 
-std::string own_offer() {
-  return fmt::format("{},{}", capabilities, instructions);
+std::string own_offer(bool has_panels) {
+  return fmt::format(R"("capabilities":{{"tools":{{"listChanged":true}}{}}},{})",
+                     has_panels ? R"(,"resources":{})" : "", instructions);
 }
 
 std::string initialize_members(std::string_view wanted_version, std::string_view offer) {

@@ -22,7 +22,7 @@ std::string result_response(std::string_view id, bool is_modern,
 int modern_status(int64_t code);
 
 /// Deskhand's capabilities and instructions, as members.
-std::string own_offer();
+std::string own_offer(bool has_panels);
 std::string initialize_members(std::string_view wanted_version, std::string_view offer);
 std::string discover_members(std::string_view offer);
 

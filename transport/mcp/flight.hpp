@@ -33,6 +33,7 @@ struct McpServer::Flight {
   /// Of a listener.
   std::optional<Interest> interest;
   std::optional<std::stop_callback<std::function<void()>>> on_gone;
+  std::optional<std::stop_callback<std::function<void()>>> on_revoked;
   std::optional<std::stop_callback<std::function<void()>>> on_stop;
 };
 

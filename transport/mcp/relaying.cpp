@@ -28,7 +28,7 @@ void McpServer::answer_for_server(const Message& message, Exchange exchange) {
   const auto& [document, id, method, params, modern] = message;
   const Context& context = gateway_.context();
   const auto snapshot = context.policy->refreshed();
-  const auto offered = context.catalog.callable(relay_tool, false, snapshot->settings);
+  const auto offered = context.catalog.callable(relay_tool, exchange.caller, snapshot->settings);
   if (const auto server =
           offered ? enabled_server(snapshot->settings, exchange.server) : std::unexpected(offered.error());
       !server)
@@ -100,29 +100,29 @@ void McpServer::list_tools(const Message& message, const Exchange& exchange) {
   const auto snapshot = context.policy->refreshed();
   using Lists = std::map<std::string, json::Document>;
   // It answers when the last server has. One that fails or is slow is left out.
-  const std::shared_ptr<Lists> lists(
-      new Lists, [&context, snapshot, message, respond = exchange.respond](const Lists* gathered) {
-        const std::unique_ptr<const Lists> owned(gathered);
-        std::string all = context.catalog.listing(snapshot->settings);
-        std::set<std::string> taken;
-        for (const auto& [server, tools] : *gathered) {
-          const Settings::McpServer& settings = snapshot->settings.mcp_servers.at(server);
-          for (const json::View tool : tools.root().items()) {
-            const std::string name = exposed_name(server, settings, tool["name"].text());
-            const bool is_usable =
-                tool["inputSchema"]["type"].text() == "object";  // or a client may drop every tool
-            if (name.empty() || !is_usable || context.catalog.find(name, false) || !taken.insert(name).second)
-              continue;
-            json::Writer out;
-            downstream::write_tool(out, tool, name, settings);
-            all.insert(all.size() - 1, (all == "[]" ? "" : ",") + out.take());
-          }
-        }
-        respond({200, result_response(message.id, message.is_modern,
-                                      {R"("tools":)", all,
-                                       message.is_modern ? R"(,"ttlMs":0,"cacheScope":"private")" : ""})});
-      });
-  if (!context.catalog.callable(relay_tool, false, snapshot->settings)) return;
+  const std::shared_ptr<Lists> lists(new Lists, [&context, snapshot, message, respond = exchange.respond,
+                                                 limits = exchange.caller.limits](const Lists* gathered) {
+    const std::unique_ptr<const Lists> owned(gathered);
+    std::string all = context.catalog.listing(snapshot->settings, *limits);
+    std::set<std::string> taken;
+    for (const auto& [server, tools] : *gathered) {
+      const Settings::McpServer& settings = snapshot->settings.mcp_servers.at(server);
+      for (const json::View tool : tools.root().items()) {
+        const std::string name = exposed_name(server, settings, tool["name"].text());
+        const bool is_usable =
+            tool["inputSchema"]["type"].text() == "object";  // or a client may drop every tool
+        if (name.empty() || !is_usable || context.catalog.find(name, false) || !taken.insert(name).second)
+          continue;
+        json::Writer out;
+        downstream::write_tool(out, tool, name, settings);
+        all.insert(all.size() - 1, (all == "[]" ? "" : ",") + out.take());
+      }
+    }
+    respond({200, result_response(message.id, message.is_modern,
+                                  {R"("tools":)", all,
+                                   message.is_modern ? R"(,"ttlMs":0,"cacheScope":"private")" : ""})});
+  });
+  if (!context.catalog.callable(relay_tool, exchange.caller, snapshot->settings)) return;
   for (const auto& [server, settings] : snapshot->settings.mcp_servers) {
     if (!settings.enabled || settings.expose.empty()) continue;
     const Reply<ServerProfile> reply([lists, &list = (*lists)[server]](const Result<ServerProfile>& profile) {

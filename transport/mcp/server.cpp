@@ -4,6 +4,7 @@
 #include "base/text/utf8.hpp"
 #include "transport/mcp/envelope.hpp"
 #include "transport/mcp/flight.hpp"
+#include "transport/mcp/resources.hpp"
 
 namespace deskhand::transport {
 namespace {
@@ -121,8 +122,11 @@ void McpServer::answer(const Message& message, Exchange exchange) {
       return refuse("Unknown cursor: the list has one page.");
     return list_tools(message, exchange);
   }
+  if (auto response =
+          gateway_.context().workspace ? std::nullopt : answer_about_resources(id, method, params, modern))
+    return exchange.respond({200, std::move(*response)});
   if (method == (modern ? "server/discover" : "initialize"))
-    return greet(message, std::move(exchange), own_offer());
+    return greet(message, std::move(exchange), own_offer(!gateway_.context().workspace));
   answer_for_any(message, std::move(exchange));
 }
 
@@ -181,6 +185,9 @@ void McpServer::submit(const Message& message, Exchange exchange, Request reques
                   land(*flight);
                   const Exchange& way = flight->exchange;
                   if (flight->is_withdrawn && !way.headers) return way.respond({});
+                  if (way.revoked.stop_requested())
+                    return way.respond({401, mcp::error_response(id, RpcError::invalid_request,
+                                                                 "The owner has revoked this credential.")});
                   if (!outcome && outcome.error().code == codes::unknown_tool)
                     return way.respond(
                         {200, mcp::error_response(id, RpcError::invalid_params, outcome.error().message)});
@@ -191,6 +198,8 @@ void McpServer::submit(const Message& message, Exchange exchange, Request reques
 
 std::shared_ptr<McpServer::Flight> McpServer::take_off(std::string key, Exchange exchange) {
   auto flight = std::make_shared<Flight>(std::move(key), std::move(exchange));
+  flight->on_revoked.emplace(flight->exchange.revoked,
+                             [&stop = flight->stop] { std::stop_source(stop).request_stop(); });
   const std::lock_guard lock(mutex_);
   flights_.emplace(flight->key, flight);
   return flight;

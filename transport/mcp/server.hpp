@@ -40,6 +40,8 @@ struct Exchange {
   std::stop_token gone;
   /// The downstream server whose endpoint it came to; empty for Deskhand's own.
   std::string server;
+  /// Stops when the caller's credential is revoked.
+  std::stop_token revoked;
 };
 
 /// MCP in both eras, whatever carries it. Deskhand's own tools need nothing kept per client but the calls and
