@@ -37,6 +37,17 @@ function ignoreQueriesAndLinks({ parser }: Xterm): void {
   parser.registerDcsHandler({ intermediates: "$", final: "q" }, ignore);
 }
 
+/** The frame may be lower than the terminal, whose size is the job's. */
+function keepCursorInView(terminal: Xterm, frame: HTMLElement): void {
+  let shownRow = 0;
+  terminal.onRender(() => {
+    const row = terminal.buffer.active.cursorY;
+    if (row === shownRow) return;
+    shownRow = row;
+    frame.scrollTop = ((row + 2) / terminal.rows) * frame.scrollHeight - frame.clientHeight;
+  });
+}
+
 export function Terminal({ feed, onInput }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const input = useRef(onInput);
@@ -66,6 +77,7 @@ export function Terminal({ feed, onInput }: Props) {
       return !leaves && input.current !== undefined;
     });
     terminal.open(element);
+    keepCursorInView(terminal, element);
     const leaving = new AbortController();
     feed((bytes) => new Promise((resolve) => terminal.write(bytes, resolve)), leaving.signal);
     return () => {

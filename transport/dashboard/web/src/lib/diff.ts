@@ -1,11 +1,16 @@
 export interface DiffLine {
-  kind: "text" | "hunk" | "context" | "added" | "removed";
+  kind: "text" | "old-name" | "new-name" | "hunk" | "context" | "added" | "removed";
   text: string;
   before?: number;
   after?: number;
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+
+function namesFiles(lines: string[], at: number): boolean {
+  const startsWith = (step: number, start: string) => lines[at + step]?.startsWith(start) ?? false;
+  return startsWith(0, "--- ") && startsWith(1, "+++ ") && startsWith(2, "@@ ");
+}
 
 /**
  * Classifies every line of a text that may hold unified diffs, and drops none. A hunk's own counts
@@ -17,7 +22,7 @@ export function parseDiff(diff: string): DiffLine[] {
   let beforeEnd = 0;
   let afterEnd = 0;
 
-  function classify(text: string): DiffLine {
+  function classify(text: string, at: number, all: string[]): DiffLine {
     const hasBefore = before < beforeEnd;
     const hasAfter = after < afterEnd;
     if (hasBefore && text.startsWith("-")) return { kind: "removed", text, before: before++ };
@@ -31,7 +36,9 @@ export function parseDiff(diff: string): DiffLine[] {
     after = Number(hunk?.[3] ?? 0);
     beforeEnd = hunk ? before + Number(hunk[2] ?? 1) : 0;
     afterEnd = hunk ? after + Number(hunk[4] ?? 1) : 0;
-    return { kind: hunk ? "hunk" : "text", text };
+    if (hunk) return { kind: "hunk", text };
+    if (namesFiles(all, at)) return { kind: "old-name", text };
+    return { kind: namesFiles(all, at - 1) ? "new-name" : "text", text };
   }
 
   return diff.replace(/\n$/, "").split("\n").map(classify);

@@ -45,32 +45,36 @@ function SecretRow({ secret }: { secret: Secret }) {
         <strong class="mono">{name}</strong>
         <Releases secret={secret} />
       </div>
-      <DialogButton
-        text="Release"
-        label={`Release ${name}`}
-        title={`Release ${name}`}
-        confirm="Release"
-        onSubmit={(fields) => call("secrets.release", { name, command: fields("command").trim() })}
-      >
-        <Field
-          label="Command"
-          name="command"
-          look="mono"
-          placeholder="npm publish"
-          hint="A command that starts with these words can use it, as can whatever that command runs. * means every command."
-          required
-        />
-      </DialogButton>
-      <DialogButton
-        text="Remove"
-        label={`Remove ${name}`}
-        title={`Remove ${name}?`}
-        confirm="Remove"
-        danger
-        onSubmit={() => call("secrets.remove", { name })}
-      >
-        <p>Its value is gone for good.</p>
-      </DialogButton>
+      <div class="cluster">
+        <DialogButton
+          text="Release"
+          label={`Release ${name}`}
+          title={`Release ${name}`}
+          confirm="Release"
+          onSubmit={(fields) =>
+            call("secrets.release", { name, command: fields("command").trim() })
+          }
+        >
+          <Field
+            label="Command"
+            name="command"
+            look="mono"
+            placeholder="npm publish"
+            hint="A command that starts with these words can use it, as can whatever that command runs. * means every command."
+            required
+          />
+        </DialogButton>
+        <DialogButton
+          text="Remove"
+          label={`Remove ${name}`}
+          title={`Remove ${name}?`}
+          confirm="Remove"
+          danger
+          onSubmit={() => call("secrets.remove", { name })}
+        >
+          <p>Its value is gone for good.</p>
+        </DialogButton>
+      </div>
     </Row>
   );
 }

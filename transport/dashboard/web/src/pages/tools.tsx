@@ -45,10 +45,12 @@ function Family({ family, tools }: { family: string; tools: Tool[] }) {
               <strong class="mono">{visibleLine(tool.name)}</strong>
               <p class="muted">{visible(tool.description)}</p>
             </div>
-            <RiskBadge risk={tool.risk} />
-            <span class="tool-state">
-              <StatusBadge status={tool.enabled ? "on" : "off"} detail={tool.profile} />
-            </span>
+            <div class="cluster">
+              <RiskBadge risk={tool.risk} />
+              <span class="tool-state">
+                <StatusBadge status={tool.enabled ? "on" : "off"} detail={tool.profile} />
+              </span>
+            </div>
           </Row>
         )}
       </List>

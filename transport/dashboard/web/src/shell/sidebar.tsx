@@ -7,10 +7,6 @@ import { hrefOf } from "./route";
 import { Shortcuts } from "./shortcuts";
 import { nextTheme, theme } from "./theme";
 
-function reveal(link: HTMLElement | null): void {
-  link?.scrollIntoView({ block: "nearest", inline: "center" });
-}
-
 export function Sidebar({ current, waiting }: { current: PageEntry; waiting: number }) {
   const status = useResource("gateway.status", {}).data;
   return (
@@ -27,7 +23,7 @@ export function Sidebar({ current, waiting }: { current: PageEntry; waiting: num
                 <a
                   href={hrefOf(page.path)}
                   aria-current={page === current ? "page" : undefined}
-                  ref={page === current ? reveal : undefined}
+                  title={`${page.title} (g ${page.key})`}
                 >
                   <Icon name={page.icon} />
                   {page.title}

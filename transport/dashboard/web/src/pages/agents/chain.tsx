@@ -62,44 +62,49 @@ function AgentRow({ agent, runs, settings }: Context & { agent: Agent }) {
           <strong>{visibleLine(id)}</strong>
           <Availability agent={agent} />
         </div>
-        <span class="clip muted mono">{visibleLine(agent.path ?? agent.command)}</span>
+        {(agent.path || place >= 0) && (
+          <span class="clip muted mono">{visibleLine(agent.path ?? agent.command)}</span>
+        )}
         {test && (
           <a href={hrefOf("agents", test.jobId)}>
             Test: <StatusBadge status={test.attempts[0]?.outcome ?? test.status} />
           </a>
         )}
       </div>
-      {place >= 0 && (
-        <div class="cluster snug">
+      <div class="cluster">
+        {place >= 0 && (
+          <div class="cluster snug">
+            <Button
+              tone="quiet"
+              icon="up"
+              label={`Move ${id} up`}
+              disabled={place === 0}
+              onClick={() => moveTo(place - 1)}
+            />
+            <Button
+              tone="quiet"
+              icon="down"
+              label={`Move ${id} down`}
+              disabled={place === order.length - 1}
+              onClick={() => moveTo(place + 1)}
+            />
+          </div>
+        )}
+        {agent.path && (
           <Button
-            tone="quiet"
-            icon="up"
-            label={`Move ${id} up`}
-            disabled={place === 0}
-            onClick={() => moveTo(place - 1)}
-          />
-          <Button
-            tone="quiet"
-            icon="down"
-            label={`Move ${id} down`}
-            disabled={place === order.length - 1}
-            onClick={() => moveTo(place + 1)}
-          />
-        </div>
-      )}
-      <Button
-        label={`Test ${id}`}
-        disabled={!agent.path}
-        busy={testing.busy || test?.status === "running"}
-        onClick={() => testing.run(() => call("agents.start", { ...TEST, agent: id }))}
-      >
-        Test
-      </Button>
-      <Switch
-        label={`Use ${id}`}
-        value={agent.enabled && place >= 0}
-        onChange={(enabled) => saving.run(() => turn(settings, id, enabled))}
-      />
+            label={`Test ${id}`}
+            busy={testing.busy || test?.status === "running"}
+            onClick={() => testing.run(() => call("agents.start", { ...TEST, agent: id }))}
+          >
+            Test
+          </Button>
+        )}
+        <Switch
+          label={`Use ${id}`}
+          value={agent.enabled && place >= 0}
+          onChange={(enabled) => saving.run(() => turn(settings, id, enabled))}
+        />
+      </div>
       <ErrorNotice error={saving.error ?? testing.error} />
     </Row>
   );

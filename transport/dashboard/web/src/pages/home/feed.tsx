@@ -13,18 +13,22 @@ import { RecordDialog } from "../audit/record-dialog";
 const RECENT_CALLS = 100;
 const MOST_IN_GROUP = 8;
 
-/** The conversation with the newest call comes first. */
+const OWNER = "owner";
+
+/** The conversation with the newest call comes first, and the owner's own calls last. */
 function byConversation(entries: AuditEntry[]): [string, AuditEntry[]][] {
   const groups = new Map<string, AuditEntry[]>();
   for (const entry of entries) {
-    const name = isOwner(entry.caller) ? "You" : conversationName(entry.conversation) || "Unknown";
-    groups.set(name, [...(groups.get(name) ?? []), entry]);
+    const key = isOwner(entry.caller) ? OWNER : entry.conversation;
+    groups.set(key, [...(groups.get(key) ?? []), entry]);
   }
-  return [...groups];
+  return [...groups].sort(([a], [b]) => Number(a === OWNER) - Number(b === OWNER));
 }
 
 export function Feed() {
   const recent = useResource("audit.search", { limit: RECENT_CALLS, brief: true });
+  const clients = useResource("clients.list", {}).data?.clients;
+  const nameOf = (key: string) => (key === OWNER ? "You" : conversationName(key, clients));
   const [opened, setOpened] = useState<number>();
   return (
     <Card title="Live calls" actions={<a href={hrefOf("audit")}>See all</a>}>
@@ -35,15 +39,15 @@ export function Feed() {
               Give a client the MCP URL, and its calls show here as they happen.
             </Empty>
           ) : (
-            byConversation(entries).map(([name, calls]) => (
-              <div key={name}>
+            byConversation(entries).map(([key, calls]) => (
+              <div key={key}>
                 <div class="group">
                   <Icon name="conversation" />
-                  <h3 class="grow clip">{name}</h3>
+                  <h3 class="grow clip">{nameOf(key)}</h3>
                   {counted(calls.length, "recent call")}
                 </div>
                 <CallList
-                  label={`Calls of ${name}`}
+                  label={`Calls of ${nameOf(key)}`}
                   entries={calls.slice(0, MOST_IN_GROUP)}
                   onOpen={setOpened}
                 />

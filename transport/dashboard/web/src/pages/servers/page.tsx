@@ -20,28 +20,30 @@ function ServerActions({ server: { name, status } }: { server: Server }) {
   const test = useAction<Answer<"mcp.test">>();
   return (
     <>
-      <Button
-        label={`Test ${name}`}
-        busy={test.busy}
-        onClick={() => test.run(() => call("mcp.test", { name }))}
-      >
-        Test
-      </Button>
-      <DialogButton
-        text="Remove"
-        label={`Remove ${name}`}
-        title={`Remove ${name}?`}
-        confirm="Remove"
-        danger
-        onSubmit={() => call("mcp.remove", { name })}
-      >
-        <p>Callers lose its tools. Its secrets stay in the vault.</p>
-      </DialogButton>
-      <Switch
-        label={`Enable ${name}`}
-        value={status !== "disabled"}
-        onChange={(enabled) => switching.run(() => call("mcp.enable", { name, enabled }))}
-      />
+      <div class="cluster">
+        <Button
+          label={`Test ${name}`}
+          busy={test.busy}
+          onClick={() => test.run(() => call("mcp.test", { name }))}
+        >
+          Test
+        </Button>
+        <DialogButton
+          text="Remove"
+          label={`Remove ${name}`}
+          title={`Remove ${name}?`}
+          confirm="Remove"
+          danger
+          onSubmit={() => call("mcp.remove", { name })}
+        >
+          <p>Callers lose its tools. Its secrets stay in the vault.</p>
+        </DialogButton>
+        <Switch
+          label={`Enable ${name}`}
+          value={status !== "disabled"}
+          onChange={(enabled) => switching.run(() => call("mcp.enable", { name, enabled }))}
+        />
+      </div>
       <ErrorNotice error={switching.error ?? test.error} />
       {test.result && (
         <Dialog

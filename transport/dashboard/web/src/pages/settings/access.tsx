@@ -16,20 +16,22 @@ function TokenRow() {
         <strong>Token</strong>
         <p class="muted">What MCP clients present over HTTP.</p>
       </div>
-      <Button onClick={shown ? () => setShown(undefined) : reveal}>
-        {shown ? "Hide" : "Reveal"}
-      </Button>
-      <DialogButton
-        text="Rotate"
-        title="Rotate the token?"
-        confirm="Rotate"
-        danger
-        onSubmit={() => call("token.rotate", {}).then((fresh) => shown && setShown(fresh))}
-      >
-        <p>
-          The present one stops working at once, and each client that uses it needs the new one.
-        </p>
-      </DialogButton>
+      <div class="cluster">
+        <Button onClick={shown ? () => setShown(undefined) : reveal}>
+          {shown ? "Hide" : "Reveal"}
+        </Button>
+        <DialogButton
+          text="Rotate"
+          title="Rotate the token?"
+          confirm="Rotate"
+          danger
+          onSubmit={() => call("token.rotate", {}).then((fresh) => shown && setShown(fresh))}
+        >
+          <p>
+            The present one stops working at once, and each client that uses it needs the new one.
+          </p>
+        </DialogButton>
+      </div>
       {shown && <Copyable label="the token" text={shown.token} />}
       <ErrorNotice error={revealing.error} />
     </Row>
