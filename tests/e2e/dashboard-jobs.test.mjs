@@ -1,0 +1,58 @@
+// Following, typing into and stopping jobs in the dashboard.
+import assert from "node:assert/strict";
+import { browserTest, openDashboard, screenWith } from "./support/dashboard.mjs";
+import { button, item } from "./support/dashboard-browser.mjs";
+import { numbered } from "./support/results.mjs";
+import { until } from "./support/test.mjs";
+
+browserTest("a tail goes on across a restart of the gateway, with no gap or repeat", async (t) => {
+  const { page, project, shell, restart } = await openDashboard(t, "jobs");
+  const gate = project.gate(t);
+  await shell.start(`seq 1 7; ${gate.wait}; seq 8 14; touch printed; ${gate.wait}; seq 15 20`);
+  await item(page, "Jobs", "seq 1 7").getByRole("link").click();
+  await screenWith(page, "7");
+
+  await restart(async () => {
+    await page.getByText("Disconnected.").waitFor();
+    gate.open();
+    await until("the job has printed", () => project.has("printed"));
+  });
+  await screenWith(page, "14");
+  gate.open();
+  assert.deepEqual(await screenWith(page, "20"), numbered(20, String));
+  await page.getByText("Succeeded").waitFor();
+  await page.getByText("Disconnected.").waitFor({ state: "detached" });
+});
+
+browserTest("a terminal job gets the owner's keys, and no automatic reply", async (t) => {
+  const { page, project, shell, visit } = await openDashboard(t, "jobs");
+  const gate = project.gate(t);
+  const asks = ["[c", "[>c", "[5n", "[6n", "[?6n", "[>q", "[18t", "[?1$p", "[?u", "[?1004h"];
+  const queries = [...asks, "]11;?\x07", "P$qm\x1b\\"].map((rest) => `\x1b${rest}`);
+  project.write({ queries: queries.join("") });
+  const command = `${gate.wait}; cat queries; echo asked; IFS= read -r line; echo "$line" > typed`;
+  const id = await shell.start(command, { pty: true });
+  await visit(`jobs/${id}`);
+  await page.getByText("Click the terminal to type").waitFor();
+  gate.open();
+  await screenWith(page, "asked");
+
+  await page.getByRole("region", { name: "Output" }).click();
+  await page.keyboard.type("gj hello\n");
+  await shell.finish(id);
+  assert.equal(project.text("typed"), "gj hello\n");
+});
+
+browserTest("a job without a terminal takes a line, and can be stopped", async (t) => {
+  const { page, shell, visit, confirm } = await openDashboard(t, "jobs");
+  const id = await shell.start('read -r line; echo "got $line"; read -r _');
+  await visit(`jobs/${id}`);
+  await page.getByLabel("Input", { exact: true }).fill("héllo");
+  await button(page, "Send").click();
+  await screenWith(page, "got héllo");
+
+  await button(page, "Stop job").click();
+  await confirm("Stop job");
+  await page.getByText("Cancelled").waitFor();
+  assert.equal((await shell.finish(id)).meta.status, "cancelled");
+});
