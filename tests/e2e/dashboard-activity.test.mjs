@@ -29,9 +29,9 @@ browserTest("Home groups live calls by conversation, and pauses all callers", as
 });
 
 browserTest("Home tests the connection, runs the doctor and controls the tunnel", async (t) => {
-  const { page, dialog, home, http, owner, confirm } = await openDashboard(t, "");
+  const { page, dialog, home, owner, confirm } = await openDashboard(t, "");
   await button(page, "Test connection").click();
-  await page.getByText(`${http.url} answered in`).waitFor();
+  await page.getByText(/answered in/).waitFor();
   await button(page, "Run checks").click();
   await item(page, "Checks", /sandbox/i)
     .first()

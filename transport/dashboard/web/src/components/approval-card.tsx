@@ -97,8 +97,10 @@ export function ApprovalCard({ approval, highlighted, onDeny, children }: Props)
             {status === "pending" && approval.approvalsGiven > 0 && "Confirmed once of twice. "}
             Expires at <Time at={approval.expiresMs} />
           </span>
-          <Button onClick={() => setDenying(true)}>Deny</Button>
-          {status === "pending" && children}
+          <div class="cluster">
+            <Button onClick={() => setDenying(true)}>Deny</Button>
+            {status === "pending" && children}
+          </div>
         </footer>
       )}
     </article>

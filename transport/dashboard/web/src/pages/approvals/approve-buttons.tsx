@@ -3,6 +3,7 @@ import { Button } from "../../components/button";
 import { FormDialog } from "../../components/dialog";
 import { DiffView } from "../../components/diff-view";
 import { ErrorNotice } from "../../components/notice";
+import { visibleLine } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { Approval } from "../../model";
 
@@ -48,7 +49,10 @@ export function ApproveButtons({
           onSubmit={() => onApprove(false)}
           onClose={() => setConfirming(false)}
         >
-          <p>This is risk 4: it may destroy or publish something for good.</p>
+          <p>
+            This call of <code>{visibleLine(approval.tool)}</code> is risk 4: it may destroy or
+            publish something for good.
+          </p>
           <DiffView text={approval.summary} />
         </FormDialog>
       )}

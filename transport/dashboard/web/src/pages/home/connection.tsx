@@ -9,6 +9,7 @@ import { DialogButton } from "../../components/dialog";
 import { Card } from "../../components/layout";
 import { Loaded } from "../../components/loaded";
 import { ErrorNotice, Notice } from "../../components/notice";
+import { Prose } from "../../components/prose";
 import { duration, visible } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { GatewayStatus, Tunnel } from "../../model";
@@ -37,7 +38,11 @@ function StartTunnel({ tunnel: { provider, providers } }: { tunnel: Tunnel }) {
         choices={choicesOf(providers.map(({ id }) => id))}
         onChange={setPicked}
       />
-      {chosen?.path === null && <Notice tone="warning">Not usable yet. {chosen.install}</Notice>}
+      {chosen?.path === null && (
+        <Notice tone="warning">
+          <Prose text={chosen.install} />
+        </Notice>
+      )}
       {chosen && (
         <p class="muted">
           {chosen.stable ? "Its URL stays the same." : "Its URL changes each time that it starts."}
@@ -119,7 +124,8 @@ export function Connection({ status }: { status: GatewayStatus }) {
         <ErrorNotice error={test.error} />
         {test.result && (
           <Notice tone="good">
-            {test.result.url} answered in {duration(test.result.durationMs)}.
+            The {test.result.url === status.mcpUrl ? "MCP" : "public"} URL answered in{" "}
+            {duration(test.result.durationMs)}.
           </Notice>
         )}
       </div>

@@ -4,7 +4,8 @@ import { StatusBadge } from "../../components/badge";
 import { Button } from "../../components/button";
 import { Card, List } from "../../components/layout";
 import { ErrorNotice } from "../../components/notice";
-import { visible } from "../../lib/text";
+import { Prose } from "../../components/prose";
+import { humanize, visible } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 
 export function Doctor() {
@@ -24,11 +25,15 @@ export function Doctor() {
         {({ name, status, detail, fix }) => (
           <div class="body">
             <div class="cluster">
-              <strong class="grow">{name}</strong>
+              <strong class="grow">{humanize(name)}</strong>
               <StatusBadge status={status} />
             </div>
             <p class="muted small">{visible(detail)}</p>
-            {fix && <p class="small">{visible(fix)}</p>}
+            {fix && (
+              <p class="small">
+                <Prose text={fix} />
+              </p>
+            )}
           </div>
         )}
       </List>

@@ -34,7 +34,7 @@ export function Feed() {
     <Card title="Live calls" actions={<a href={hrefOf("audit")}>See all</a>}>
       <Loaded from={recent}>
         {({ entries }) =>
-          entries.length === 0 ? (
+          entries.every(({ caller }) => isOwner(caller)) ? (
             <Empty icon="conversation" title="No calls yet">
               Give a client the MCP URL, and its calls show here as they happen.
             </Empty>

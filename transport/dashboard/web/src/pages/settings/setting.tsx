@@ -8,6 +8,7 @@ import { Form } from "../../components/form";
 import { List, Row } from "../../components/layout";
 import { Loaded } from "../../components/loaded";
 import { ErrorNotice } from "../../components/notice";
+import { Prose } from "../../components/prose";
 import { humanize } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { Schema } from "../../model";
@@ -22,16 +23,6 @@ const CAUTIONS: Record<string, string> = {
   "tunnel.enabled=true": "Anyone on the internet will be able to reach the MCP port.",
   "dashboard.enabled=false": "This page will be gone after the gateway's next start.",
 };
-
-/** Descriptions are Markdown for the manual: this keeps its code spans, and the words of links. */
-function Description({ text = "" }: { text?: string }) {
-  const parts = text.replace(/\[(.*?)\]\(.*?\)/g, "$1").split("`");
-  return (
-    <p class="muted">
-      {parts.map((part, place) => (place % 2 === 1 ? <code key={place}>{part}</code> : part))}
-    </p>
-  );
-}
 
 interface InputProps {
   name: string;
@@ -97,7 +88,9 @@ function Setting({ name, schema, value }: { name: string; schema: Schema; value:
       <div class="grow lead">
         <strong>{humanize(name.slice(name.lastIndexOf(".") + 1))}</strong>{" "}
         <code class="muted key">{name}</code>
-        <Description text={schema.description} />
+        <p class="muted">
+          <Prose text={schema.description ?? ""} />
+        </p>
       </div>
       {editor === "switch" ? (
         <Switch label={name} value={value === true} onChange={(on) => submit(String(on))} />

@@ -15,7 +15,7 @@ function Diff({ checkpointId }: { checkpointId: string }) {
   );
 }
 
-/** Without a path, the repository is the one that a call changed last. */
+/** Without a path, git is asked about the folder that changed last. */
 export function ChangesPanel({ path }: PanelProps) {
   const listing = useTool("checkpoint_list", { path, limit: MOST_LISTED });
   const repo = path ?? listing.data?.checkpoints[0]?.folder;
