@@ -2,6 +2,7 @@
 
 import { networkInterfaces } from "node:os";
 import { checkpoint } from "./scenarios/checkpoint.ts";
+import { dashboard } from "./scenarios/dashboard.ts";
 import { edit } from "./scenarios/edit.ts";
 import { flood } from "./scenarios/flood.ts";
 import { git } from "./scenarios/git.ts";
@@ -34,6 +35,8 @@ const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
     "index-300k": (scratch: Scratch) => searchIndex(scratch, largeTree(scratch)),
     checkpoint,
     relay,
+    // Last, as it leaves a million audit records behind.
+    dashboard,
   }),
 );
 
