@@ -44,10 +44,14 @@ async function bodyOf<T>(response: Response): Promise<T> {
   throw new ApiError(error?.code ?? "HTTP", message);
 }
 
+async function askChallenge(): Promise<string> {
+  const response = await overNetwork(fetch("/api/challenge", { cache: "no-store" }));
+  return (await bodyOf<{ challenge: string }>(response)).challenge;
+}
+
 async function freshToken(): Promise<string | undefined> {
   try {
-    const response = await overNetwork(fetch("/api/challenge", { cache: "no-store" }));
-    return await answerChallenge((await bodyOf<{ challenge: string }>(response)).challenge);
+    return await answerChallenge(askChallenge());
   } catch (error) {
     forgetToken();
     throw error;

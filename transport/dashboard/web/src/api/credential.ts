@@ -35,8 +35,11 @@ export async function saveCredential(id: string, hexKey: string): Promise<void> 
 }
 
 /** A token for one run of the gateway on this port, or nothing if this browser has no key. */
-export async function answerChallenge(challenge: string): Promise<string | undefined> {
-  const credential = await transact<Credential | undefined>("readonly", (table) => table.get(ROW));
+export async function answerChallenge(asking: Promise<string>): Promise<string | undefined> {
+  const [challenge, credential] = await Promise.all([
+    asking,
+    transact<Credential | undefined>("readonly", (table) => table.get(ROW)),
+  ]);
   if (!credential) return undefined;
   const message = utf8(`${challenge}:${location.port}`);
   const proof = await crypto.subtle.sign("HMAC", credential.key, message);

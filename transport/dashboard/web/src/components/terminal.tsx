@@ -1,4 +1,4 @@
-import { type IFunctionIdentifier, Terminal as Xterm } from "@xterm/xterm";
+import type { IFunctionIdentifier, Terminal as Xterm } from "@xterm/xterm";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** Resolves once the bytes are taken in, so that a fast job cannot fill the tab's memory. */
@@ -48,41 +48,50 @@ function keepCursorInView(terminal: Xterm, frame: HTMLElement): void {
   });
 }
 
+/** `input.current` takes the keys, while there is one. */
+async function open(frame: HTMLElement, input: { current: Props["onInput"] }): Promise<Xterm> {
+  // It is in the bundle, but only a page with a terminal pays for running it.
+  const xterm = await import("@xterm/xterm");
+  const style = getComputedStyle(frame);
+  const terminal = new xterm.Terminal({
+    ...SIZE,
+    convertEol: true,
+    scrollback: 10_000,
+    fontFamily: style.fontFamily,
+    fontSize: 12.5,
+    cursorInactiveStyle: "none",
+    minimumContrastRatio: 4.5,
+    theme: { background: style.backgroundColor, foreground: style.color },
+  });
+  ignoreQueriesAndLinks(terminal);
+  terminal.onData((keys) => {
+    if (!FOCUS_REPORTS.includes(keys)) input.current?.(keys);
+  });
+  terminal.attachCustomKeyEventHandler((event) => {
+    const leaves = event.ctrlKey && event.key === "]";
+    if (leaves) frame.focus();
+    return !leaves && input.current !== undefined;
+  });
+  terminal.open(frame);
+  keepCursorInView(terminal, frame);
+  return terminal;
+}
+
 export function Terminal({ feed, onInput }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const input = useRef(onInput);
   input.current = onInput;
 
   useLayoutEffect(() => {
-    const element = frame.current;
-    if (!element) return;
-    const style = getComputedStyle(element);
-    const terminal = new Xterm({
-      ...SIZE,
-      convertEol: true,
-      scrollback: 10_000,
-      fontFamily: style.fontFamily,
-      fontSize: 12.5,
-      cursorInactiveStyle: "none",
-      minimumContrastRatio: 4.5,
-      theme: { background: style.backgroundColor, foreground: style.color },
-    });
-    ignoreQueriesAndLinks(terminal);
-    terminal.onData((keys) => {
-      if (!FOCUS_REPORTS.includes(keys)) input.current?.(keys);
-    });
-    terminal.attachCustomKeyEventHandler((event) => {
-      const leaves = event.ctrlKey && event.key === "]";
-      if (leaves) element.focus();
-      return !leaves && input.current !== undefined;
-    });
-    terminal.open(element);
-    keepCursorInView(terminal, element);
+    if (!frame.current) return;
     const leaving = new AbortController();
-    feed((bytes) => new Promise((resolve) => terminal.write(bytes, resolve)), leaving.signal);
+    const opening = open(frame.current, input);
+    opening.then((terminal) =>
+      feed((bytes) => new Promise((resolve) => terminal.write(bytes, resolve)), leaving.signal),
+    );
     return () => {
       leaving.abort();
-      terminal.dispose();
+      opening.then((terminal) => terminal.dispose());
     };
   }, []);
 

@@ -13,7 +13,7 @@ export function visibleLine(text: string): string {
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+  return `${count < 1000 ? count : count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Turns `maxFixRounds` or `rate_limit` into words with a capital. */
