@@ -13,7 +13,8 @@ const GAP_MS = 500;
 const RETRY_MS = 2000;
 const MOST_FAILURES = 5;
 
-const STATUS_LINE = /(^|\n)\[[^\n]*\]\n?$/;
+/** The job's status, and what it changed, which the row and the changes panel tell. */
+const STATUS_LINE = /(^|\n)\[.*\](\n\[(Changed|Undo does not).*\])?\n?$/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it finds colours and cursor moves
 const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
 
