@@ -125,7 +125,10 @@ browserTest("a page on another port can neither frame the dashboard nor use it",
     reply.setHeader("Content-Type", "text/html").end(`<iframe src="${origin}/"></iframe>`),
   );
   await once(site.listen(0, "127.0.0.1"), "listening");
-  defer(t, () => site.close().closeAllConnections());
+  defer(t, () => {
+    site.close();
+    site.closeAllConnections();
+  });
 
   const other = await page.context().newPage();
   const refused = other.waitForEvent("requestfailed");

@@ -123,6 +123,7 @@ browserTest("Audit searches, filters, pages, exports and checks the chain", asyn
   await item(page, "Records", "a.txt").getByRole("button").click();
   await dialog.getByText(text.trim()).waitFor();
   await page.keyboard.press("Escape");
+  await dialog.waitFor({ state: "detached" });
 
   await page.getByRole("searchbox").fill("");
   await others.waitFor();

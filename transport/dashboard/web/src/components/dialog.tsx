@@ -23,7 +23,9 @@ export function Dialog({ title, wide, initialFocus, onClose, children }: DialogP
     element?.showModal();
     if (!initialFocus) element?.querySelector<HTMLElement>("input[type=text], textarea")?.focus();
     return () => {
-      element?.close();
+      // After Escape the browser has given the focus back, and it may have moved on since.
+      if (!element?.open) return;
+      element.close();
       opener?.focus();
     };
   }, []);
