@@ -9,7 +9,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  fmt icu-i18n icu-uc libhs libsodium libzstd lmdb re2 spdlog vterm zlib RapidJSON)
+  expat fmt icu-i18n icu-uc libhs libsodium libzstd lmdb re2 spdlog vterm zlib RapidJSON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
   -fstack-protector-strong "SHELL:-Xclang -fno-pch-timestamp")

@@ -121,6 +121,8 @@ inline constexpr caf::atom_value approval_desk = caf::atom("approvals");
 inline constexpr caf::atom_value workspace_table = caf::atom("workspaces");
 inline constexpr caf::atom_value run_table = caf::atom("runs");
 inline constexpr caf::atom_value server_table = caf::atom("servers");
+inline constexpr caf::atom_value browser = caf::atom("browser");
+inline constexpr caf::atom_value device_table = caf::atom("devices");
 inline caf::atom_value family(size_t index) {
   return caf::atom_from_string(fmt::format("family{}", index));
 }

@@ -78,6 +78,19 @@ using DownstreamActor = Takes<Relay,             // send it once the server is r
                               ClientAnswered,    // for the server's question
                               ClientCancelled>;  // tell the server
 
+using BrowserActor =
+    Takes<BeginVisit,       // start Chromium if need be, and give the conversation its own context
+          DevToolsCommand,  // pass it on, and answer with the response
+          AwaitVisit,       // its tabs, once they have loaded
+          ReadBrowserLog,   // what its pages have logged or asked for
+          EndVisit,         // close its tabs
+          BrowserSpoke>;    // a response, an event, or the end
+
+using DeviceTableActor = Takes<TakeDevice>;  // for the device's actor, started if need be
+
+using DeviceActor = Takes<TakeDevice,    // lend the screen, in turn
+                          DeviceFreed>;  // keep it, or lend it on
+
 struct Context;
 
 SupervisorActor spawn_supervisor(caf::actor_system& system, Context& context);
@@ -92,6 +105,8 @@ RunTableActor spawn_run_table(caf::actor_system& system, Context& context);
 AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run);
 ServerTableActor spawn_server_table(caf::actor_system& system, Context& context);
 DownstreamActor spawn_downstream(caf::actor_system& system, Context& context, const std::string& name);
+BrowserActor spawn_browser(caf::actor_system& system, Context& context);
+DeviceTableActor spawn_device_table(caf::actor_system& system, Context& context);
 ApprovalDeskActor spawn_approval_desk(caf::actor_system& system, Context& context);
 ApprovalActor spawn_approval(caf::actor_system& system, Context& context,
                              const storage::ApprovalRecord& record);
@@ -104,12 +119,18 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AdoptJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ApprovalClosed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitRun)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::AwaitVisit)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::BeginVisit)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::BrowserSpoke)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::CallEnded)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ClientAnswered)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ClientCancelled)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DecideApproval)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DescribeServer)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DevToolsCommand)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::DeviceFreed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Dismiss)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::EndVisit)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Flushed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ForgetProject)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::JobEnded)
@@ -119,6 +140,7 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListProject)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ListRuns)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::OrderJob)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::PutRun)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ReadBrowserLog)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Relay)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ReviewServers)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::RunCall)
@@ -128,6 +150,7 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ServerRuns)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::ServerSpoke)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Submit)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::SyncProject)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::TakeDevice)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::TidyHistory)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::Wake)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(deskhand::WarmProject)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/browser/messages.hpp"
 #include "actors/downstream/relay.hpp"
 #include "actors/request.hpp"
 #include "actors/workspace/report.hpp"
@@ -185,6 +186,23 @@ struct AwaitRun {
 
 struct ListRuns {
   Reply<std::vector<storage::RunRecord>> reply;
+};
+
+/// What an Android device's last UI tree showed.
+struct DeviceScreen {
+  int64_t next_reference = 1;
+  /// The middle of each element, until input may have changed the screen.
+  std::map<int64_t, std::pair<int64_t, int64_t>> points;
+};
+
+/// Answered when the calls before have let go of the screen that they were given.
+struct TakeDevice {
+  std::string serial;
+  Reply<std::shared_ptr<DeviceScreen>> reply;
+};
+
+struct DeviceFreed {
+  DeviceScreen screen;
 };
 
 struct TidyHistory {};

@@ -18,10 +18,11 @@ enum class Topic : uint8_t {
   servers,
   clients,
   tunnel,
-  settings
+  settings,
+  skills
 };
 DESKHAND_ENUM_NAMES(Topic, "audit", "jobs", "approvals", "secrets", "checkpoints", "runs", "servers",
-                    "clients", "tunnel", "settings");
+                    "clients", "tunnel", "settings", "skills");
 
 /// Says that something has changed, and never what: a listener asks. Safe on any thread, and nearly free
 /// while nobody listens.

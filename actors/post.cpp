@@ -24,6 +24,10 @@ void Post::send(Message message) const {
     send_to<RunTableActor>(system_, names::run_table, std::move(message));
   } else if constexpr (takes<ServerTableActor, Message>) {
     send_to<ServerTableActor>(system_, names::server_table, std::move(message));
+  } else if constexpr (takes<BrowserActor, Message>) {
+    send_to<BrowserActor>(system_, names::browser, std::move(message));
+  } else if constexpr (takes<DeviceTableActor, Message>) {
+    send_to<DeviceTableActor>(system_, names::device_table, std::move(message));
   } else {
     send_to<SupervisorActor>(system_, names::supervisor, std::move(message));
   }
@@ -34,8 +38,12 @@ template void Post::send(AdoptJob) const;
 template void Post::send(ApprovalClosed) const;
 template void Post::send(AwaitJob) const;
 template void Post::send(AwaitRun) const;
+template void Post::send(AwaitVisit) const;
+template void Post::send(BeginVisit) const;
 template void Post::send(DecideApproval) const;
 template void Post::send(DescribeServer) const;
+template void Post::send(DevToolsCommand) const;
+template void Post::send(EndVisit) const;
 template void Post::send(ForgetProject) const;
 template void Post::send(JobEnded) const;
 template void Post::send(ListJobs) const;
@@ -43,6 +51,7 @@ template void Post::send(ListProject) const;
 template void Post::send(ListRuns) const;
 template void Post::send(OrderJob) const;
 template void Post::send(PutRun) const;
+template void Post::send(ReadBrowserLog) const;
 template void Post::send(Relay) const;
 template void Post::send(ReviewServers) const;
 template void Post::send(RunMoved) const;
@@ -50,6 +59,7 @@ template void Post::send(SeekApproval) const;
 template void Post::send(ServerRuns) const;
 template void Post::send(Submit) const;
 template void Post::send(SyncProject) const;
+template void Post::send(TakeDevice) const;
 template void Post::send(TidyHistory) const;
 template void Post::send(WarmProject) const;
 template void Post::send(WatchResources) const;

@@ -27,6 +27,8 @@ std::optional<Topic> topic_of(storage::Table table) {
       return Topic::servers;
     case credentials:
       return Topic::clients;
+    case skills:
+      return Topic::skills;
     default:
       return std::nullopt;
   }

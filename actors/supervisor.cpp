@@ -18,6 +18,8 @@ class Supervisor {
     add(names::workspace_table, spawn_workspace_table);
     add(names::run_table, spawn_run_table);
     add(names::server_table, spawn_server_table);
+    add(names::browser, spawn_browser);
+    add(names::device_table, spawn_device_table);
     add(names::approval_desk, spawn_approval_desk);
     const auto& families = context.catalog.families();
     for (size_t i = 0; i < families.size(); ++i) {

@@ -19,15 +19,21 @@ using Result = std::expected<T, Error>;
 
 namespace codes {
 inline constexpr std::string_view approval_denied = "APPROVAL_DENIED";
+inline constexpr std::string_view browser = "BROWSER";
 inline constexpr std::string_view busy = "BUSY";
 inline constexpr std::string_view cancelled = "CANCELLED";
 inline constexpr std::string_view command_denied = "COMMAND_DENIED";
 inline constexpr std::string_view conflict = "CONFLICT";
 inline constexpr std::string_view deadline = "DEADLINE";
+inline constexpr std::string_view desktop = "DESKTOP";
+inline constexpr std::string_view device = "DEVICE";
+inline constexpr std::string_view dialog = "DIALOG_OPEN";
 inline constexpr std::string_view disk_full = "DISK_FULL";
 inline constexpr std::string_view encoding = "ENCODING";
 inline constexpr std::string_view exists = "ALREADY_EXISTS";
 inline constexpr std::string_view git = "GIT_FAILED";
+inline constexpr std::string_view host_denied = "HOST_DENIED";
+inline constexpr std::string_view image = "IMAGE_INVALID";
 inline constexpr std::string_view internal = "INTERNAL";
 inline constexpr std::string_view invalid = "INVALID_ARGUMENTS";
 inline constexpr std::string_view io = "IO_ERROR";
@@ -44,6 +50,9 @@ inline constexpr std::string_view queue_full = "QUEUE_FULL";
 inline constexpr std::string_view secret_denied = "SECRET_DENIED";
 inline constexpr std::string_view server = "SERVER_FAILED";
 inline constexpr std::string_view server_denied = "SERVER_DENIED";
+inline constexpr std::string_view skill = "SKILL_FAILED";
+inline constexpr std::string_view skill_denied = "SKILL_DENIED";
+inline constexpr std::string_view stale = "STALE_REFERENCE";
 inline constexpr std::string_view too_large = "FILE_TOO_LARGE";
 inline constexpr std::string_view unknown_tool = "UNKNOWN_TOOL";
 }  // namespace codes

@@ -22,6 +22,10 @@ struct Home {
   std::string dashboard_token() const { return os::join(state, "dashboard-token"); }
   std::string browser_key() const { return os::join(state, "browser.key"); }
   std::string skills() const { return os::join(state, "skills"); }
+  std::string skill_data() const { return os::join(state, "skill-data"); }
+  std::string browsers() const { return os::join(state, "browsers"); }
+  std::string browser_profile() const { return os::join(state, "browser-profile"); }
+  std::string android() const { return os::join(state, "android"); }
   std::string key() const { return os::join(state, "vault.key"); }
   std::string lock() const { return os::join(state, "lock"); }
   std::string log() const { return os::join(state, "gateway.log"); }
@@ -36,9 +40,10 @@ struct Home {
 
   /// All of the above.
   std::vector<std::string> entries() const {
-    return {config(), token(),        dashboard_token(), browser_key(), skills(),  key(),
-            log(),    older_log(),    workspaces(),      store(),       changes(), contents(),
-            jobs(),   owner_socket(), mcp_socket(),      lock()};
+    return {skill_data(),      browsers(),    browser_profile(), android(),  config(), token(),
+            dashboard_token(), browser_key(), skills(),          key(),      log(),    older_log(),
+            workspaces(),      store(),       changes(),         contents(), jobs(),   owner_socket(),
+            mcp_socket(),      lock()};
   }
 };
 

@@ -27,4 +27,14 @@ os::Environment program_environment(const Settings& settings, const os::Environm
   return environment;
 }
 
+os::Environment session_environment(const os::Environment& own) {
+  os::Environment session;
+  for (const char* name : {"SSH_AUTH_SOCK", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR",
+                           "DBUS_SESSION_BUS_ADDRESS"}) {
+    if (const auto found = own.find(name); found != own.end() && !found->second.empty())
+      session.insert(*found);
+  }
+  return session;
+}
+
 }  // namespace deskhand

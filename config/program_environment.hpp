@@ -9,4 +9,7 @@ namespace deskhand {
 /// person.
 os::Environment program_environment(const Settings& settings, const os::Environment& own);
 
+/// What a program needs to reach the owner's desktop and ssh agent.
+os::Environment session_environment(const os::Environment& own);
+
 }  // namespace deskhand

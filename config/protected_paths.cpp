@@ -135,6 +135,8 @@ void add_areas(Collector& all, const Settings& settings) {
     all.add(areas, folder, Access::writable, "");
 }
 
+}  // namespace
+
 bool is_beyond_callers(std::string_view path, const os::PathRules& rules) {
   std::vector<std::string> names;
   const auto real = os::real_path(path, &names);
@@ -144,16 +146,34 @@ bool is_beyond_callers(std::string_view path, const os::PathRules& rules) {
       names, [&](const std::string& name) { return rules.rule_for(name).access == Access::writable; });
 }
 
-}  // namespace
+std::vector<os::PathRule> bare_caps(const Settings& settings, const Home& home,
+                                    const os::Environment& environment, std::string_view why) {
+  Collector all(home, environment);
+  auto& caps = all.policy.areas;
+  all.add_all(caps, "/ /var/tmp", Access::hidden, why);
+  all.add_all(caps, "/etc /etc/resolv.conf /var /proc /sys /dev", Access::system, why);
+  all.add_all(caps, system_programs, Access::read_only, why);
+  all.add_all(caps, toolchains, Access::read_only, why);
+  for (const std::string_view folder :
+       text::split(settings.shell.path.empty() ? all.variable("PATH") : settings.shell.path, ':')) {
+    if (folder.starts_with('/') && os::name_in(folder) == "bin")
+      all.add(caps, folder, Access::read_only, why);
+  }
+  for (os::PathRule cap : std::vector(caps)) {
+    cap.path = os::real_path(cap.path).value_or(cap.path);
+    if (!os::is_within(home.user, cap.path)) caps.push_back(std::move(cap));
+  }
+  return std::move(caps);
+}
 
 std::vector<os::PathRule> folder_caps(const std::string& folder, const Settings& settings, const Home& home,
                                       const os::Environment& environment) {
-  Collector all(home, environment);
-  add_areas(all, {.security = {.mode = Mode::strict, .allowed_directories = {}}, .shell = settings.shell});
-  auto& caps = all.policy.areas;
-  all.add_all(caps, "/home /root /mnt /media /run/media /srv", Access::hidden, outside_allowed_directories);
+  std::vector<os::PathRule> caps = bare_caps(settings, home, environment, outside_allowed_directories);
+  for (const ToolchainFolder& each : folders) {
+    if (each.is_cache) caps.push_back({os::join(home.user, each.path), Access::writable});
+  }
   caps.push_back({folder, Access::writable});
-  return std::move(caps);
+  return caps;
 }
 
 std::string trusted_search_path(std::string_view search_path, const os::PathRules& rules) {
@@ -165,6 +185,26 @@ std::string trusted_search_path(std::string_view search_path, const os::PathRule
 std::string trusted_program(std::string_view name, std::string_view search_path, const os::PathRules& rules) {
   std::string path = os::find_program(name, trusted_search_path(search_path, rules));
   return is_beyond_callers(path, rules) ? path : "";
+}
+
+Result<std::string> pinned_or_trusted(const std::string& pinned, std::string_view setting,
+                                      const std::vector<std::string_view>& names, std::string_view install,
+                                      std::string_view search_path, const os::PathRules& rules) {
+  if (!pinned.empty()) {
+    if (os::find_program(pinned.substr(1), "/").empty())
+      return fail(codes::not_found, "{} names {}, which is no program.", setting, pinned);
+    return pinned;
+  }
+  std::string other;
+  for (const std::string_view name : names) {
+    if (std::string path = trusted_program(name, search_path, rules); !path.empty()) return path;
+    if (other.empty()) other = os::find_program(name, search_path);
+  }
+  if (other.empty()) return fail(codes::not_found, "`{}` is not installed. {}", names[0], install);
+  return fail(
+      codes::path_denied,
+      "Callers can change {}, and it would have more rights than they do. Move it to ~/.local/bin{}.", other,
+      setting.empty() ? "" : fmt::format(", or trust it with `deskhand config set {} {}`", setting, other));
 }
 
 std::span<const ToolchainFolder> toolchain_folders() {
@@ -229,6 +269,9 @@ os::PathPolicy path_policy(const Settings& settings, const Home& home, const os:
   constexpr std::string_view unconfined = "a program that runs outside the sandbox";
   for (const auto& [provider, program] : settings.tunnel.programs)
     all.add(guards, program, Access::read_only, unconfined);
+  if (!settings.adb.program.empty()) all.add(guards, settings.adb.program, Access::read_only, unconfined);
+  if (const std::string& program = settings.browser.program; !program.empty())
+    all.add(guards, program, Access::read_only, "a program that sees the browser's logins");
   for (const auto& [name, server] : settings.mcp_servers) {
     if (server.sandbox == Switch::on || server.command.empty()) continue;
     static const RE2 script(R"([^-].*\.([cm]?[jt]s|py|sh|rb|jar))");

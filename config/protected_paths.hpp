@@ -15,15 +15,27 @@ inline constexpr std::string_view outside_allowed_directories = "outside securit
 os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
                            const std::string& own_program);
 
-/// The most that the programs of a caller who is limited to a real folder get: strict mode's view of it.
+/// Caps that leave a program only the system and toolchains to read, and a /tmp of its own.
+std::vector<os::PathRule> bare_caps(const Settings& settings, const Home& home,
+                                    const os::Environment& environment, std::string_view why);
+
+/// The same with package caches and one real folder, for a caller who is limited to that.
 std::vector<os::PathRule> folder_caps(const std::string& folder, const Settings& settings, const Home& home,
                                       const os::Environment& environment);
+
+/// Whether callers can change neither a path nor a link on the way to it.
+bool is_beyond_callers(std::string_view path, const os::PathRules& rules);
 
 /// The folders of a PATH that callers cannot change.
 std::string trusted_search_path(std::string_view search_path, const os::PathRules& rules);
 
 /// The program of that name in one of them, if callers cannot change it either; otherwise empty.
 std::string trusted_program(std::string_view name, std::string_view search_path, const os::PathRules& rules);
+
+/// The program that `setting` pins, or else the first of `names` that is trusted. A failure says what to do.
+Result<std::string> pinned_or_trusted(const std::string& pinned, std::string_view setting,
+                                      const std::vector<std::string_view>& names, std::string_view install,
+                                      std::string_view search_path, const os::PathRules& rules);
 
 /// The absolute path, and the same where the owner's XDG variables have moved it.
 std::vector<std::string> with_moved_places(std::string_view path, const std::string& home,

@@ -248,6 +248,13 @@ void Settings::describe(json::Fields& fields) {
   fields.optional("codingAgents", coding_agents,
                   "[Changes to coding agents, and your own](autopilot.md#agents), by id.");
   fields.optional("mcpServers", mcp_servers, "[Other MCP servers](servers.md#settings), by name.");
+  fields.optional("browser", browser);
+  fields.optional("adb", adb);
+  fields.optional("computer", computer);
+  fields.optional("skills", skills);
+  fields.optional("skillRegistry", skill_registry);
+  fields.optional("assets", assets);
+  fields.optional("videoStudio", video_studio);
   fields.optional("projects", projects, "Kinds of project, tried before the built-in ones.");
   fields.optional("languageServers", language_servers, "Language servers, tried before the built-in ones.");
   fields.tolerate_others();  // a LocalAnt file has more sections
@@ -271,6 +278,9 @@ Result<Settings> read_settings(json::View document) {
   for (const auto& [name, server] : settings.mcp_servers) TRY(check_server(name, server));
   TRY(check_agent_settings(settings));
   TRY(check_tunnel_programs(settings.tunnel));
+  static const RE2 program("(/[^\\x00]*)?");
+  TRY(check_each({settings.browser.program}, program, "browser.program", "a full path"));
+  TRY(check_each({settings.adb.program}, program, "adb.program", "a full path"));
   for (const auto& [id, agent] : settings.coding_agents) {
     TRY(check_each(agent.logins, path, fmt::format("codingAgents.{}.logins", id), full_path));
     TRY(check_each(agent.hosts, host_form(), fmt::format("codingAgents.{}.hosts", id),

@@ -25,6 +25,9 @@ enum class TunnelProvider : uint8_t { tailscale, cloudflared, ngrok, localtunnel
 DESKHAND_ENUM_NAMES(TunnelProvider, "tailscale", "cloudflared", "ngrok", "localtunnel", "serveo", "openai",
                     "none");
 
+enum class DesktopDriver : uint8_t { automatic, x11, wayland, macos };
+DESKHAND_ENUM_NAMES(DesktopDriver, "auto", "x11", "wayland", "macos");
+
 /// The content of config.json. Each `describe` says what a setting means.
 struct Settings {
   struct Gateway {
@@ -183,6 +186,52 @@ struct Settings {
     void describe(json::Fields& fields);
   };
   std::map<std::string, McpServer> mcp_servers;
+
+  struct Browser {
+    std::string program;
+    bool has_lasting_profile = false;
+    bool is_visible = false;
+    void describe(json::Fields& fields);
+  } browser;
+
+  struct Adb {
+    std::string program;
+    int64_t port = 5037;
+    void describe(json::Fields& fields);
+  } adb;
+
+  struct Computer {
+    DesktopDriver driver = DesktopDriver::automatic;
+    int64_t max_side = 1440;
+    int64_t until_ms = 0;
+    void describe(json::Fields& fields);
+  } computer;
+
+  struct Skills {
+    int64_t timeout_ms = 60'000;
+    void describe(json::Fields& fields);
+  } skills;
+
+  struct SkillRegistry {
+    std::vector<std::string> sources;
+    void describe(json::Fields& fields);
+  } skill_registry;
+
+  struct Assets {
+    int64_t max_bytes = 25 << 20;
+    std::vector<std::string> mime_types = {"image/png", "image/jpeg", "image/webp", "image/gif",
+                                           "image/svg+xml"};
+    std::string downloads = "~/Downloads";
+    void describe(json::Fields& fields);
+  } assets;
+
+  struct VideoStudio {
+    std::string folder = "~/Documents/Deskhand Videos";
+    std::string voicevox_url = "http://127.0.0.1:50021";
+    int64_t voicevox_speaker = 3;
+    std::map<std::string, std::string> upload_urls;
+    void describe(json::Fields& fields);
+  } video_studio;
 
   struct ProjectKind {
     std::string name;

@@ -126,21 +126,10 @@ const TunnelRecipe& tunnel_recipe(const Settings::Tunnel& settings, TunnelProvid
 Result<std::string> tunnel_program(const Settings::Tunnel& settings, TunnelProvider provider,
                                    std::string_view search_path, const os::PathRules& rules) {
   const std::string id(name_of(provider));
-  if (const auto named = settings.programs.find(id); named != settings.programs.end()) {
-    if (os::find_program(named->second.substr(1), "/").empty())
-      return fail(codes::not_found, "tunnel.programs.{} names {}, which is no program.", id, named->second);
-    return named->second;
-  }
+  const auto named = settings.programs.find(id);
   const TunnelRecipe& recipe = tunnel_recipe(settings, provider);
-  if (std::string path = trusted_program(recipe.program, search_path, rules); !path.empty()) return path;
-  const std::string other = os::find_program(recipe.program, search_path);
-  if (other.empty())
-    return fail(codes::not_found, "`{}` is not installed. {}", recipe.program, recipe.install);
-  return fail(
-      codes::path_denied,
-      "Callers can change {0}, and it would run outside the sandbox. Move it to ~/.local/bin, or trust it "
-      "with `deskhand config set tunnel.programs.{1} {0}`.",
-      other, id);
+  return pinned_or_trusted(named == settings.programs.end() ? "" : named->second, "tunnel.programs." + id,
+                           {recipe.program}, recipe.install, search_path, rules);
 }
 
 Result<TunnelCommand> tunnel_command(const Settings::Tunnel& settings, TunnelProvider provider,

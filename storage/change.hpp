@@ -23,11 +23,12 @@ enum class Table : uint8_t {
   runs,
   rests,
   catalogs,
-  credentials
+  credentials,
+  skills
 };
 inline constexpr auto table_names = std::to_array<const char*>(
     {"meta", "audit", "started", "jobs", "approvals", "vault", "tasks", "replays", "checkpoints", "projects",
-     "baselines", "runs", "rests", "catalogs", "credentials"});
+     "baselines", "runs", "rests", "catalogs", "credentials", "skills"});
 
 /// A change to `audit` appends its value to the chain, and its key is ignored.
 struct Change {

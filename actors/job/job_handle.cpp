@@ -62,7 +62,7 @@ Task<JobHandle> JobHandle::start(Call& call, JobOrder order) {
     return call.context.programs->launch(
         call, std::move(order.program),
         {job.output_.get(), job.errors_.get(), is_listed ? paths.socket : "", std::move(order.streams)},
-        order.logins, order.is_exempt);
+        order.confinement);
   };
   auto keeper = launch();
   Result<bool> adopted;

@@ -14,13 +14,9 @@ struct JobOrder {
   /// What `shell_list` shows. Empty for a step of some tool, which is not listed and leaves no file.
   std::string title;
   bool errors_apart = false;
-  /// Hidden paths that this one program may read. It then gets a sandbox that no other job shares, and the
-  /// computer's network, so it must run nothing that a caller can change.
-  std::vector<std::string> logins;
+  Confinement confinement;
   /// Of a step.
   uint64_t most_output_bytes = 128 << 20;
-  /// The owner has freed it from the sandbox.
-  bool is_exempt = false;
   /// If open, its standard input and output; only its errors then go to the spool.
   std::array<os::Fd, 2> streams;
   Cover cover = Cover::if_possible;

@@ -12,22 +12,12 @@ std::unexpected<Error> no_sandbox(const Error& cause) {
   return fail(
       codes::no_sandbox,
       "Nothing ran, because the sandbox cannot start ({}). File tools still work. The owner can fix it: "
-      "install bubblewrap, and allow user namespaces (Ubuntu: install Deskhand's .deb, whose AppArmor profile does, or `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; "
+      "install bubblewrap, and allow user namespaces (Ubuntu: install Deskhand's .deb, whose AppArmor "
+      "profile does, or `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; "
       "elsewhere: `sudo sysctl user.max_user_namespaces=15000`; Docker: `--security-opt seccomp=unconfined "
-      "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`). Or, to run programs with no protection: `deskhand config set security.sandbox off`.",
+      "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`). Or, to run programs with "
+      "no protection: `deskhand config set security.sandbox off`.",
       cause.message);
-}
-
-/// The outermost allowed directory that holds `folder`; empty if none does.
-std::string workspace_of(const Call& call, const std::string& folder) {
-  std::string outermost;
-  for (const std::string& allowed : call.settings().security.allowed_directories) {
-    const std::string real =
-        os::real_path(os::absolute(allowed, "/", call.context.home.user)).value_or(allowed);
-    if (os::is_within(folder, real) && (outermost.empty() || real.size() < outermost.size()))
-      outermost = real;
-  }
-  return outermost;
 }
 
 os::PathRules with_logins(const Call& call, const std::vector<std::string>& logins) {
@@ -49,6 +39,17 @@ os::PathRules with_logins(const Call& call, const std::vector<std::string>& logi
 
 }  // namespace
 
+std::string network_of(const Call& call, const std::string& folder) {
+  std::string outermost;
+  for (const std::string& allowed : call.settings().security.allowed_directories) {
+    const std::string real =
+        os::real_path(os::absolute(allowed, "/", call.context.home.user)).value_or(allowed);
+    if (os::is_within(folder, real) && (outermost.empty() || real.size() < outermost.size()))
+      outermost = real;
+  }
+  return outermost;
+}
+
 void Programs::make_toolchain_folders(const Call& call) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(prepared_, call.snapshot().paths) == call.snapshot().paths) return;
@@ -61,33 +62,39 @@ void Programs::make_toolchain_folders(const Call& call) {
 }
 
 Result<std::shared_ptr<const os::PrivateNetwork>> Programs::network_for(const Call& call,
-                                                                        os::Program& program) {
+                                                                        os::Program& program,
+                                                                        const Confinement& confinement) {
+  const auto& only_hosts = confinement.only_hosts;
   const std::lock_guard lock(mutex_);
   if (!proxy_) proxy_ = std::make_unique<net::Proxy>();
   proxy_->allow(call.settings().security.allowed_hosts);
-  auto& network = networks_[workspace_of(call, program.folder)];
+  auto& network = networks_[only_hosts ? "by pass alone" : network_of(call, program.folder)];
   if (!network) {
     os::PrivateNetwork made = TRY(os::make_private_network());
-    proxy_->serve(std::move(made.proxy_listener));
+    proxy_->serve(std::move(made.proxy_listener), only_hosts.has_value());
     network = std::make_shared<os::PrivateNetwork>(std::move(made));
   }
   std::vector<std::string> granted;
   for (const Grant& grant : call.grants) {
     if (grant.kind == Grant::Kind::host) granted.push_back(grant.subject);
   }
+  if (only_hosts) granted = *only_hosts;
   const std::string login = granted.empty() ? "" : fmt::format("grant:{}@", proxy_->pass_for(granted));
   for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {
     program.environment[name] = fmt::format("http://{}127.0.0.1:{}", login, os::proxy_port);
   }
-  program.environment["no_proxy"] = program.environment["NO_PROXY"] = "localhost,127.0.0.1,::1";
+  program.environment["no_proxy"] = program.environment["NO_PROXY"] =
+      only_hosts ? "" : "localhost,127.0.0.1,::1";
   program.environment["NODE_USE_ENV_PROXY"] = "1";
   return network;
 }
 
 Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os::JobFiles& files,
-                                const std::vector<std::string>& logins, bool is_exempt) {
+                                const Confinement& confinement) {
+  const auto& [logins, wants_apart, is_exempt, only_hosts] = confinement;
+  const bool is_apart = wants_apart || !logins.empty();
   const auto& only_folder = call.request->caller.limits->folder;
-  if (only_folder && (call.settings().security.sandbox == Switch::off || is_exempt || !logins.empty())) {
+  if (only_folder && (call.settings().security.sandbox == Switch::off || is_exempt || is_apart)) {
     return fail(codes::command_denied,
                 "This client is limited to a folder, so it can run nothing outside the sandbox or with the "
                 "owner's logins.");
@@ -102,13 +109,13 @@ Result<os::Fd> Programs::launch(const Call& call, os::Program program, const os:
     if (only_folder)
       enclosure.rules = enclosure.rules->capped(
           folder_caps(*only_folder, call.settings(), call.context.home, os::own_environment()));
-    enclosure.is_apart = !logins.empty();
+    enclosure.is_apart = is_apart;
     // Root's files show another owner in the sandbox, and git would read every one again to see why.
     if (os::own_uid() == 0) program.environment["GIT_CONFIG_PARAMETERS"] = "'core.checkStat=minimal'";
   }
-  if (enclosure.rules && logins.empty() && call.settings().security.mode == Mode::strict &&
-      !call.context.workspace) {
-    auto network = network_for(call, program);
+  const bool is_strict = call.settings().security.mode == Mode::strict && !call.context.workspace;
+  if (enclosure.rules && (only_hosts || (is_strict && !is_apart))) {
+    auto network = network_for(call, program, confinement);
     if (!network) return no_sandbox(network.error());
     enclosure.network = std::move(*network);
   }

@@ -21,8 +21,8 @@ std::optional<Catalog::Entry> Catalog::find(std::string_view name, bool is_owner
 
 bool Catalog::is_listed(Entry entry, const Settings& settings) const {
   const auto feature = settings.tools.features.find(std::string(families_[entry.family].name));
-  return feature == settings.tools.features.end() ? entry.tool->info.profile <= settings.tools.profile
-                                                  : feature->second;
+  if (feature != settings.tools.features.end()) return feature->second;
+  return !families_[entry.family].is_opt_in && entry.tool->info.profile <= settings.tools.profile;
 }
 
 std::string_view Catalog::barrier(Entry entry, const Limits& limits) const {

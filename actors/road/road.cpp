@@ -6,6 +6,7 @@
 #include "actors/road/consent.hpp"
 #include "actors/road/tally.hpp"
 #include "base/crypto.hpp"
+#include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
 
 namespace deskhand {
@@ -24,6 +25,21 @@ void add_members(std::string& object, std::string_view more) {
   if (more == "{}") return;
   object.pop_back();
   object.append(object == "{" ? "" : ",").append(more.substr(1));
+}
+
+/// With the values of these members left out.
+void write_without(json::Writer& out, json::View value, const std::vector<std::string_view>& names) {
+  if (!value.is_object() || names.empty()) return void(out.value(value));
+  out.begin_object();
+  for (const auto& [name, member] : value.members()) {
+    out.key(name);
+    if (std::ranges::count(names, name) == 0) {
+      write_without(out, member, names);
+    } else {
+      out.string("[not recorded]");
+    }
+  }
+  out.end_object();
 }
 
 class Journey {
@@ -154,7 +170,12 @@ class Journey {
       return fmt::format("{}[... {} more bytes]", redactor->apply(value, 0, kept), value.size() - kept);
     };
     const bool is_shown = request_.arguments.exists() && (tool_ == nullptr || !tool_->info.is_confidential);
-    std::string input = is_shown ? json::Writer(redact_and_cut).value(request_.arguments).take() : "{}";
+    json::Writer shown(redact_and_cut);
+    // A tool that is turned off has the same secrets.
+    const auto known = call_.context.catalog.find(request_.tool, false);
+    if (is_shown)
+      write_without(shown, request_.arguments, text::split(known ? known->tool->info.unrecorded : "", ' '));
+    std::string input = is_shown ? shown.take() : "{}";
     if (input.size() > max_recorded_input)
       input = fmt::format(R"({{"cut":{}}})", json::quote(text::abridge(input, max_recorded_input)));
     entry_.input = {std::move(input)};

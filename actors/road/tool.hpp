@@ -27,6 +27,8 @@ struct ToolInfo {
   bool relays = false;
   /// Its `_meta` in `tools/list`, as JSON.
   std::string_view meta;
+  /// The members of its arguments, at any depth and separated by spaces, whose values stay out of the audit.
+  std::string_view unrecorded;
 };
 
 /// For a tool whose risk depends on its arguments.
@@ -93,6 +95,8 @@ struct Family {
   /// Called by the CLI and the dashboard, never by an MCP client.
   std::vector<Tool> owner_operations;
   Reach reach = Reach::anywhere;
+  /// No profile holds it: only `tools.features` turns it on.
+  bool is_opt_in = false;
 };
 
 /// `write` as JSON with the call's secrets removed.

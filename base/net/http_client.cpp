@@ -1,11 +1,13 @@
 #include "base/net/http_client.hpp"
 
 #include <curl/curl.h>
+#include <netdb.h>
 
 #include <list>
 #include <mutex>
 #include <thread>
 
+#include "base/net/addresses.hpp"
 #include "base/os/process.hpp"
 #include "base/text/strings.hpp"
 
@@ -71,6 +73,12 @@ struct Transfer {
     }
     if (const std::string bundle = os::variable("SSL_CERT_FILE"); !bundle.empty())
       set(CURLOPT_CAINFO, bundle.c_str());
+    if (call.only_public) {
+      set(CURLOPT_PROXY, "");
+      set(CURLOPT_FRESH_CONNECT, 1L);
+      set(CURLOPT_OPENSOCKETFUNCTION, &open_if_public);
+      set(CURLOPT_OPENSOCKETDATA, this);
+    }
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
@@ -82,6 +90,15 @@ struct Transfer {
     set(CURLOPT_WRITEFUNCTION, &take_body);
     set(CURLOPT_WRITEDATA, this);
     curl().multi_add_handle(multi, easy);
+  }
+
+  static curl_socket_t open_if_public(Transfer* self, curlsocktype, curl_sockaddr* to) {
+    std::array<char, NI_MAXHOST> address{};
+    getnameinfo(&to->addr, to->addrlen, address.data(), address.size(), nullptr, 0, NI_NUMERICHOST);
+    if (is_public_address(address.data()))
+      return socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+    self->refused = address.data();
+    return CURL_SOCKET_BAD;
   }
 
   /// When a kept connection dies without an answer, libcurl would send the request again.
@@ -109,6 +126,8 @@ struct Transfer {
 
   Result<> outcome(CURLcode code) const {
     if (code == CURLE_OK || code == CURLE_WRITE_ERROR) return {};
+    if (code == CURLE_COULDNT_CONNECT && !refused.empty())
+      return fail(codes::host_denied, "{} is not a public address", refused);
     if (code == CURLE_ABORTED_BY_CALLBACK) return fail(codes::io, "The connection closed without an answer");
     return fail(codes::io, "{}", problem[0] != 0 ? problem.data() : curl().easy_strerror(code));
   }
@@ -118,6 +137,7 @@ struct Transfer {
   CURL* easy = nullptr;
   curl_slist* sent_headers = nullptr;
   bool was_sent = false;
+  std::string refused;
   Headers headers;
   std::array<char, CURL_ERROR_SIZE> problem{};
   std::stop_callback<std::function<void()>> on_stop{call.stop, [this] { curl().multi_wakeup(multi); }};

@@ -23,6 +23,8 @@ struct HttpCall {
   Millis time_limit{};
   /// Ends it without a word.
   std::stop_token stop;
+  /// It connects only to a public address, and through no proxy, which would hide that.
+  bool only_public = false;
 
   /// The names are in lower case.
   std::function<void(int status, const Headers&)> on_head;

@@ -70,6 +70,7 @@ struct Tunnel {
   tcp::socket client;
   tcp::socket server;
   std::shared_ptr<void> slot;
+  bool needs_pass;
 };
 
 asio::awaitable<void> relay(std::shared_ptr<Tunnel> tunnel, tcp::socket* from, tcp::socket* to) {
@@ -114,7 +115,7 @@ struct Proxy::State {
 
   std::string sign(std::string_view patterns) const { return crypto::hex(crypto::digest({patterns}, key)); }
 
-  bool permits(const Request& request) const {
+  bool permits(const Request& request, bool needs_pass) const {
     const auto covers = [&](std::string_view pattern) {
       return host_matches(pattern, request.host, request.port);
     };
@@ -122,8 +123,9 @@ struct Proxy::State {
     const std::string_view signature = text::take_until(pass, '.');
     const std::string granted =
         crypto::from_base64(text::replace_all(text::replace_all(pass, "-", "+"), "_", "=")).value_or("");
-    return std::ranges::any_of(allowed, covers) || (crypto::same_secret(signature, sign(granted)) &&
-                                                    std::ranges::any_of(text::split(granted, ' '), covers));
+    return (!needs_pass && std::ranges::any_of(allowed, covers)) ||
+           (crypto::same_secret(signature, sign(granted)) &&
+            std::ranges::any_of(text::split(granted, ' '), covers));
   }
 
   asio::awaitable<void> handle(std::shared_ptr<Tunnel> tunnel) {
@@ -134,11 +136,13 @@ struct Proxy::State {
     if (!request)
       co_return co_await refuse(tunnel->client, "400 Bad Request",
                                 "Deskhand's proxy takes CONNECT and http:// requests.");
-    if (!permits(*request)) {
+    if (!permits(*request, tunnel->needs_pass)) {
       co_return co_await refuse(
           tunnel->client, "403 Forbidden by Deskhand",
-          fmt::format("{} is not in security.allowedHosts. Ask the owner with approval_request(host).",
-                      request->host));
+          request->host +
+              (tunnel->needs_pass
+                   ? " is not among this program's allowed hosts."
+                   : " is not in security.allowedHosts. Ask the owner with approval_request(host)."));
     }
     tcp::resolver resolver(io);
     const auto [unknown, found] =
@@ -166,14 +170,16 @@ struct Proxy::State {
     co_await relay(tunnel, &tunnel->server, &tunnel->client);
   }
 
-  asio::awaitable<void> accept(tcp::acceptor listener) {
+  asio::awaitable<void> accept(tcp::acceptor listener, bool needs_pass) {
     for (;;) {
       auto [failed, client] = co_await listener.async_accept(as_tuple(use_awaitable));
       if (failed) {
         co_await asio::steady_timer(io, std::chrono::milliseconds(100)).async_wait(use_awaitable);
       } else if (slots.use_count() <= max_connections) {
-        co_spawn(io, handle(std::make_shared<Tunnel>(Tunnel{std::move(client), tcp::socket(io), slots})),
-                 asio::detached);
+        co_spawn(
+            io,
+            handle(std::make_shared<Tunnel>(Tunnel{std::move(client), tcp::socket(io), slots, needs_pass})),
+            asio::detached);
       }
     }
   }
@@ -186,8 +192,8 @@ Proxy::~Proxy() {
   state_->thread.join();
 }
 
-void Proxy::serve(os::Fd listener) {
-  co_spawn(state_->io, state_->accept(tcp::acceptor(state_->io, tcp::v4(), listener.release())),
+void Proxy::serve(os::Fd listener, bool needs_pass) {
+  co_spawn(state_->io, state_->accept(tcp::acceptor(state_->io, tcp::v4(), listener.release()), needs_pass),
            asio::detached);
 }
 

@@ -18,7 +18,8 @@ class Proxy {
   Proxy();
   ~Proxy();
 
-  void serve(os::Fd listener);
+  /// With `needs_pass`, its clients reach only what their pass names.
+  void serve(os::Fd listener, bool needs_pass = false);
 
   /// The hosts that every client may reach.
   void allow(std::vector<std::string> patterns);

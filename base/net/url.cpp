@@ -18,6 +18,22 @@ std::optional<Url> Url::parse(std::string_view text) {
   return url;
 }
 
+std::string percent_decoded(std::string_view text) {
+  const auto checked = urls::make_pct_string_view(text);
+  return checked ? checked->decode() : std::string(text);
+}
+
+std::string encoded_path(std::string_view path) {
+  return urls::encode(path, urls::unreserved_chars + '/');
+}
+
+std::string resolved_url(std::string_view base, std::string_view reference) {
+  const auto from = urls::parse_uri(base);
+  const auto to = urls::parse_uri_reference(reference);
+  urls::url found;
+  return from && to && urls::resolve(*from, *to, found) ? std::string(found.remove_fragment().buffer()) : "";
+}
+
 std::optional<Form> parse_form(std::string_view text) {
   const auto members = urls::parse_query(text);
   if (!members) return std::nullopt;

@@ -30,6 +30,12 @@ struct Url {
   }
 };
 
+std::string percent_decoded(std::string_view text);
+/// A path as it stands in a URL.
+std::string encoded_path(std::string_view path);
+/// `reference`, such as a redirect's, as seen from `base`; empty if either is malformed.
+std::string resolved_url(std::string_view base, std::string_view reference);
+
 using Form = std::map<std::string, std::string, std::less<>>;
 
 /// A query or a form's body. Nothing if it is malformed, or repeats a name.

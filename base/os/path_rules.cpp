@@ -114,7 +114,7 @@ const PathRule& PathRules::rule_for(std::string_view real) const {
   const auto lifted = [&](const PathRule& rule) -> const PathRule& {
     const PathRule* best = &rule;
     for (const PathRule& grant : grants_) {
-      if (rule.liftable && grant.access > best->access && is_within(real, grant.path) &&
+      if ((rule.liftable || !grant.liftable) && grant.access > best->access && is_within(real, grant.path) &&
           is_within(grant.path, rule.path)) {
         best = &grant;
       }

@@ -33,7 +33,8 @@ class PathRules {
  public:
   explicit PathRules(const PathPolicy& policy);
 
-  /// A grant lifts the rules at or above its real path, and none below it.
+  /// A grant lifts the rules at or above its real path, and none below it. Only a grant that is itself not
+  /// `liftable`, which is the gateway's own, lifts the rules that are not.
   PathRules with(std::vector<PathRule> grants) const;
 
   /// Nothing gets more access than the deepest of `caps` gives. One must cover "/".

@@ -10,11 +10,11 @@ void LineSplitter::feed(std::string_view bytes) {
   buffer_.erase(0, start_);
   searched_ -= std::exchange(start_, 0);
   has_ended_ = bytes.empty();
-  buffer_ += has_ended_ ? "\n" : bytes;
+  buffer_ += has_ended_ ? std::string_view(&ending_, 1) : bytes;
 }
 
 std::optional<LineSplitter::Line> LineSplitter::next() {
-  for (size_t end = 0; (end = buffer_.find('\n', searched_)) != std::string::npos;) {
+  for (size_t end = 0; (end = buffer_.find(ending_, searched_)) != std::string::npos;) {
     const std::string_view text = std::string_view(buffer_).substr(start_, end - start_);
     start_ = searched_ = end + 1;
     if (dropped_.empty() && text.size() > limit_) dropped_ = text.substr(0, kept_bytes);

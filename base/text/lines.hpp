@@ -16,7 +16,7 @@ class LineSplitter {
     bool is_too_long = false;
   };
 
-  explicit LineSplitter(size_t limit = SIZE_MAX) : limit_(limit) {}
+  explicit LineSplitter(size_t limit = SIZE_MAX, char ending = '\n') : limit_(limit), ending_(ending) {}
 
   /// Empty `bytes` mean the end of the stream, which ends a last line too.
   void feed(std::string_view bytes);
@@ -31,6 +31,7 @@ class LineSplitter {
 
  private:
   size_t limit_;
+  char ending_;
   std::string buffer_;
   size_t start_ = 0;
   /// No line ends before this.

@@ -67,6 +67,14 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return replaced;
 }
 
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("/._-").contains(c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return fmt::format("'{}'", replace_all(word, "'", R"('\'')"));
+}
+
 size_t count_newlines(std::string_view text) {
   // Counting in byte-sized lanes lets the compiler vectorise widely.
   constexpr size_t block = 240;

@@ -16,6 +16,9 @@ std::string_view take_until(std::string_view& text, char separator);
 std::string_view trim(std::string_view text);
 std::string ascii_lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+/// Quoted for a POSIX shell, where it needs to be.
+std::string shell_word(std::string_view word);
+
 size_t count_newlines(std::string_view text);
 
 /// Like string_view::find, but linear in the worst case.

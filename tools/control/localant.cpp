@@ -40,6 +40,8 @@ class Importer {
 
   Task<std::vector<Item>> import_all() {
     theirs_ = CO_TRY(read_json_file(os::join(folder_, "config.json")));
+    if (!theirs_.root().is_object())
+      co_return fail(codes::invalid, "{} holds no JSON object.", os::join(folder_, "config.json"));
     CO_TRY(co_await import_secrets());
     CO_TRY(co_await import_settings());
     CO_TRY(co_await import_servers());
@@ -99,6 +101,11 @@ class Importer {
   }
 
   Result<> adopt(const std::string& key, json::View value) {
+    static const std::map<std::string, int64_t> their_limits = {{"security.maxFileSizeBytes", 5'000'000},
+                                                                {"security.maxOutputBytes", 100'000},
+                                                                {"security.commandTimeoutMs", 120'000}};
+    if (their_limits.contains(key) && value.integer() == their_limits.at(key))
+      return skipped("It is LocalAnt's default, so Deskhand keeps its own.");
     if (at(ours_.root(), key).exists()) return skipped("You have set it in Deskhand already.");
     const auto attempt = change_setting(ours_, key, value.dump());
     if (!attempt && attempt.error().message.starts_with("Unknown"))
@@ -187,7 +194,7 @@ class Importer {
       report("skill", entry.name,
              copy_skill(os::real_path(os::join(skills, entry.name)).value_or(""),
                         os::join(call_.context.home.skills(), entry.name)),
-             "Only copied: Deskhand does not run skills yet.");
+             "Review it with `deskhand skills enable`.");
     }
   }
 

@@ -9,8 +9,8 @@ namespace {
 
 using storage::ApprovalRecord;
 
-enum class Panel : uint8_t { home, approvals, changes, jobs, servers, image };
-DESKHAND_ENUM_NAMES(Panel, "home", "approvals", "changes", "jobs", "servers", "image");
+enum class Panel : uint8_t { home, approvals, changes, jobs, servers, browser, skills, image };
+DESKHAND_ENUM_NAMES(Panel, "home", "approvals", "changes", "jobs", "servers", "browser", "skills", "image");
 
 Task<std::vector<ApprovalRecord>> own_requests(Call& call) {
   auto requests = CO_TRY(co_await approval_requests(call, false));

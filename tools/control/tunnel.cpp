@@ -1,6 +1,6 @@
 #include "tools/control/tunnel.hpp"
 
-#include "base/net/http_client.hpp"
+#include "actors/road/fetch.hpp"
 #include "base/net/url.hpp"
 #include "config/tunnels.hpp"
 #include "tools/control/operations.hpp"
@@ -145,22 +145,16 @@ Task<std::string> test_connection(Call& call) {
   const std::string origin =
       tunnel->origin.empty() ? net::Url::parse(presence.mcp_url)->origin() : tunnel->origin;
   const std::string url = origin + "/mcp";
-  const auto client = CO_TRY(net::HttpClient::open());
-  int status = 0;
-  std::string body;
-  const Result<> asked = co_await call.await<void>([&](const Reply<>& reply) {
-    client->send(
-        {.method = "GET",
-         .url = origin + "/.well-known/oauth-protected-resource/mcp",
-         .time_limit = time_to_answer,
-         .on_head = [&](int given, const net::Headers&) { status = given; },
-         .on_body = [&](std::string_view bytes) { return body.append(bytes).size() < max_answer_bytes; },
-         .on_end = reply});
-  });
+  const auto asked = co_await fetch(call,
+                                    {.method = "GET",
+                                     .url = origin + "/.well-known/oauth-protected-resource/mcp",
+                                     .time_limit = time_to_answer},
+                                    max_answer_bytes);
   if (!asked) co_return fail(codes::io, "{} cannot be reached: {}.", url, asked.error().message);
-  const json::Document answer = json::Document::parse(body).value_or(json::Document());
+  const json::Document answer = json::Document::parse(asked->body).value_or(json::Document());
   if (answer.root()["deskhand_instance"].text() != presence.instance)
-    co_return fail(codes::io, "{} does not lead to this gateway: it answered with status {}.", url, status);
+    co_return fail(codes::io, "{} does not lead to this gateway: it answered with status {}.", url,
+                   asked->status);
   if (answer.root()["resource"].text() != url)
     co_return fail(codes::io,
                    "The proxy at {} drops the Host header. Have it keep that, or send X-Forwarded-Host.",

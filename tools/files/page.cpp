@@ -1,6 +1,7 @@
 #include "tools/files/page.hpp"
 
 #include "base/crypto.hpp"
+#include "base/image/raster.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
 #include "tools/files/text_file.hpp"
@@ -10,14 +11,6 @@ namespace {
 
 constexpr size_t block_bytes = 1 << 18;
 constexpr size_t max_image_bytes = 8 << 20;
-
-std::string_view image_type(std::string_view start) {
-  if (start.starts_with("\x89PNG\r\n\x1A\n")) return "image/png";
-  if (start.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
-  if ((start.starts_with("GIF87a") || start.starts_with("GIF89a")) && text::looks_binary(start))
-    return "image/gif";
-  return start.starts_with("RIFF") && start.size() >= 12 && start.substr(8, 4) == "WEBP" ? "image/webp" : "";
-}
 
 /// UTF-8 text, in memory or still in its file.
 class Source {
@@ -150,7 +143,7 @@ Result<std::optional<Text<PageFacts>>> page_of(const Call& call, Source source, 
 Result<Text<PageFacts>> read_any(Call& call, const std::string& real, const PageRequest& request) {
   const os::OpenFile file = TRY(os::open_file(real));
   std::string start = TRY(os::read_at(file.fd.get(), 0, std::min(file.info.size, block_bytes)));
-  if (const std::string_view type = image_type(start); !type.empty()) {
+  if (const std::string_view type = image::type_of(start); !type.empty()) {
     if (file.info.size > max_image_bytes) {
       return fail(codes::too_large, "The picture has {} bytes, and the limit is {}. Scale a copy down first.",
                   file.info.size, max_image_bytes);

@@ -94,7 +94,8 @@ struct Remote {
                                     {"GH_NO_UPDATE_NOTIFIER", "1"}},
                     .folder = "/",
                     .input = std::move(input)}};
-    order.logins = {"~/.git-credentials", "~/.config/git/credentials", "~/.netrc", "~/.config/gh"};
+    order.confinement.logins = {"~/.git-credentials", "~/.config/git/credentials", "~/.netrc",
+                                "~/.config/gh"};
     return order;
   }
 
@@ -115,9 +116,9 @@ struct Remote {
                                          std::string(lines[1]), std::string(lines[0]), shallow});
     JobOrder order = with_logins(std::move(arguments), std::move(refs));
     if (!url.starts_with("http")) {
-      order.logins = {"~/.ssh"};
+      order.confinement.logins = {"~/.ssh"};
       if (const std::string agent = os::variable("SSH_AUTH_SOCK"); agent.starts_with('/'))
-        order.logins.push_back(order.program.environment["SSH_AUTH_SOCK"] = agent);
+        order.confinement.logins.push_back(order.program.environment["SSH_AUTH_SOCK"] = agent);
     }
     const JobHandle step = CO_TRY(co_await run_git(call, std::move(order)));
     constexpr size_t most_bytes = 8000;
@@ -290,7 +291,7 @@ struct GitPullRequest {
                                           "--body-file=-"};
     if (!base.empty()) arguments.push_back("--base=" + base);
     JobOrder order = Remote::with_logins(std::move(arguments), body);
-    order.logins = {"~/.config/gh"};
+    order.confinement.logins = {"~/.config/gh"};
     co_return std::pair(
         std::move(order),
         fmt::format("Open a pull request at {} from {} into {}\n{}\nTitle: {}\n{}", remote.shown(), head,

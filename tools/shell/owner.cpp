@@ -17,10 +17,12 @@ struct Follow {
     JobFacts facts;
     std::string output;
     bool is_last = false;
+    std::optional<int64_t> skipped_bytes;
     void describe(json::Fields& fields) {
       facts.describe(fields);
       fields.required("output", output);
       fields.required("last", is_last);
+      fields.optional("skippedBytes", skipped_bytes);
     }
   };
 
@@ -42,6 +44,7 @@ struct Follow {
       Part reply{JobFacts::of(id, state), crypto::base64(part.text),
                  state.has_ended() && part.end == state.written};
       reply.facts.next_offset = static_cast<int64_t>(part.end);
+      if (part.begin > from) reply.skipped_bytes = static_cast<int64_t>(part.begin - from);
       co_return reply;
     }
   }

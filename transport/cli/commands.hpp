@@ -16,6 +16,7 @@ struct Options {
   bool flag = false;
   bool assumes_yes = false;
   int64_t limit = 20;
+  int64_t minutes = 30;
   struct Setup {
     bool skips_tunnel = false;
     bool skips_browser = false;
@@ -108,6 +109,9 @@ Result<> secrets_release(OwnerClient& client, const Options& options);
 // oversight.cpp
 Result<> pause(OwnerClient& client, const Options& options);
 Result<> resume(OwnerClient& client, const Options& options);
+Result<> desktop_on(OwnerClient& client, const Options& options);
+Result<> desktop_off(OwnerClient& client, const Options& options);
+Result<> desktop_status(OwnerClient& client, const Options& options);
 Result<> approvals_list(OwnerClient& client, const Options& options);
 Result<> approvals_approve(OwnerClient& client, const Options& options);
 Result<> approvals_deny(OwnerClient& client, const Options& options);

@@ -208,6 +208,14 @@ class Grammar {
     add(jobs, "tail", cli::jobs_tail, "Print a job's output until it ends", "ID");
     add(jobs, "attach", cli::jobs_attach, "The same, and type into it", "ID");
     add(jobs, "stop", cli::jobs_stop, "Cancel one", "ID");
+    CLI::App* desktop = group("desktop", "Control of your screen, mouse and keyboard");
+    asks(add(desktop, "on", desktop_on, "Allow it for a time"))
+        ->footer("desktop on --minutes 10")
+        ->add_option("--minutes", options.minutes, "How long")
+        ->check(CLI::Range(1, 24 * 60))
+        ->capture_default_str();
+    add(desktop, "off", desktop_off, "End it now");
+    shows(add(desktop, "status", desktop_status, "Show whether it is allowed"));
     add(&app, "pause", cli::pause, "Refuse every caller's calls; jobs go on");
     add(&app, "resume", cli::resume, "Take calls again");
   }
@@ -340,7 +348,10 @@ Result<Invocation> parse_command_line(int argc, char** argv) {
   } catch (const CLI::CallForVersion&) {
     return Invocation{.text = std::string(version())};
   } catch (const CLI::Success&) {
-    return Invocation{.text = help_text(document(deepest_given(app)))};
+    const CommandDoc given = document(deepest_given(app));
+    const auto unknown = app.remaining(true);
+    if (unknown.empty() || given.commands.empty()) return Invocation{.text = help_text(given)};
+    return fail(codes::invalid, "{} See `{} --help`.", complaint_about(given, unknown[0]), given.path);
   } catch (const CLI::ParseError& error) {
     const CommandDoc given = document(deepest_given(app));
     const auto unknown = app.remaining(true);
@@ -348,7 +359,8 @@ Result<Invocation> parse_command_line(int argc, char** argv) {
       std::vector<std::string_view> names;
       names.reserve(given.commands.size());
       for (const CommandDoc& inner : given.commands) names.emplace_back(inner.name);
-      return fail(codes::invalid, "`{0}` needs one of: {1}. See `{0} --help`.", given.path, fmt::join(names, ", "));
+      return fail(codes::invalid, "`{0}` needs one of: {1}. See `{0} --help`.", given.path,
+                  fmt::join(names, ", "));
     }
     return fail(codes::invalid, "{} See `{} --help`.",
                 unknown.empty() ? fmt::format("{}.", error.what()) : complaint_about(given, unknown[0]),

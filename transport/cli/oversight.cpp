@@ -50,6 +50,30 @@ Result<> resume(OwnerClient& client, const Options&) {
   return {};
 }
 
+Result<> desktop_on(OwnerClient& client, const Options& options) {
+  say("Desktop control equals your own hands. With it a caller can open a terminal, read what the sandbox "
+      "hides,\nand approve its own requests in your dashboard.");
+  if (!confirm(fmt::format("Allow that for {} minutes?", options.minutes), options.assumes_yes))
+    return fail(codes::invalid, "Desktop control was not turned on. To go ahead, add --yes.");
+  TRY(client.call("desktop.allow", json::object_of("minutes", options.minutes)));
+  return desktop_status(client, options);
+}
+
+Result<> desktop_off(OwnerClient& client, const Options& options) {
+  TRY(client.call("desktop.allow", json::object_of("minutes", int64_t{0})));
+  return desktop_status(client, options);
+}
+
+Result<> desktop_status(OwnerClient& client, const Options& options) {
+  Settings settings = TRY(load_settings(client.home()));
+  const bool is_on = settings.tools.features["computer"] && settings.computer.until_ms > epoch_ms();
+  const auto until = is_on ? std::optional(iso_time(settings.computer.until_ms)) : std::nullopt;
+  say(options.json ? json::object_of("on", is_on, "until", until)
+      : until      ? fmt::format("Desktop control is on until {}.", *until)
+                   : "Desktop control is off.");
+  return {};
+}
+
 Result<> approvals_list(OwnerClient& client, const Options& options) {
   const json::Document answer = TRY(client.call("approvals.list", json::object_of("all", options.flag)));
   const json::View requests = answer.root()["approvals"];

@@ -7,13 +7,6 @@
 namespace deskhand::transport::cli {
 namespace {
 
-std::string shell_word(const std::string& word) {
-  const bool is_plain = std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("/._-").contains(static_cast<char>(c));
-  });
-  return is_plain ? word : fmt::format("'{}'", text::replace_all(word, "'", R"('\'')"));
-}
-
 class Setup {
  public:
   Setup(OwnerClient& client, const Options& options) : client_(client), options_(options) {}
@@ -96,6 +89,7 @@ class Setup {
       }
       TRY(client_.call("tunnel.start", is_own ? "{}" : json::object_of("provider", provider)));
     }
+    if (tunnel["state"].text() == "retrying" && is_as_wished) TRY(client_.call("tunnel.restart"));
     const json::Document after = TRY(await_tunnel(client_));
     for (const json::View provider : after.root()["providers"].items()) {
       if (provider["id"].text() == after.root()["provider"].text() && provider["stable"].boolean() == false)
@@ -133,7 +127,7 @@ Your MCP URL{}:
       words.insert(words.begin(), {"env", "DESKHAND_HOME=" + home.given_root});
     const std::string cursor =
         json::object_of("command", words[0], "args", std::vector(words.begin() + 1, words.end()));
-    std::ranges::transform(words, words.begin(), shell_word);
+    std::ranges::transform(words, words.begin(), text::shell_word);
     say(fmt::format(R"(
 {0}
   Claude Code   claude mcp add --scope user deskhand -- {1}

@@ -23,8 +23,13 @@ Result<> report_when_up(OwnerClient& client, const Options& options) {
 Result<json::Document> await_tunnel(OwnerClient& client) {
   const Progress progress("Opening the tunnel");
   json::Document tunnel = TRY(client.call("tunnel.status"));
-  for (; tunnel.root()["state"].text() == "starting"; tunnel = TRY(client.call("tunnel.status")))
+  for (std::string told; tunnel.root()["state"].text() == "starting";
+       tunnel = TRY(client.call("tunnel.status"))) {
+    if (const std::string_view problem = tunnel.root()["problem"].text();
+        std::exchange(told, problem) != problem && !problem.empty())
+      TRY(os::write_all(2, fmt::format("{}{}\n", os::is_terminal(2) ? "\n" : "", one_line(problem, 2000))));
     std::this_thread::sleep_for(Millis(20));
+  }
   if (tunnel.root()["state"].text() != "up") {
     return fail(codes::not_ready,
                 "The tunnel did not open. {} Deskhand keeps trying until `deskhand tunnel stop`.",

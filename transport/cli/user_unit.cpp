@@ -65,7 +65,9 @@ WantedBy=default.target
                                        quoted(os::own_program()), variables);
   TRY(control("daemon-reload", false));
   TRY(os::put_file(TRY(os::real_path(path_)), unit, 0644));
-  return control("enable");
+  const Result<> enabled = control("enable");
+  if (!enabled) TRY(remove());
+  return enabled;
 }
 
 Result<> UserUnit::remove() const {

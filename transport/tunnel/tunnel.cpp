@@ -105,9 +105,10 @@ struct Tunnel::Run {
         fmt::format("{}:{}", trusted_search_path(search_path, call->paths()), os::parent_of(program));
     const JobHandle job = TRY(finish(JobHandle::start(
         *call, {.program = {command.arguments, command.environment, "/", os::Program::Input::pipe},
-                .most_output_bytes = kept_output_bytes,
-                .is_exempt = true})));
-    const Result<std::string> origin = await_origin(job, command, Millis(settings.start_timeout_ms));
+                .confinement = {.is_exempt = true},
+                .most_output_bytes = kept_output_bytes})));
+    const Result<std::string> origin =
+        await_origin(job, provider, command, Millis(settings.start_timeout_ms));
     if (origin) {
       was_up = true;
       spdlog::info("the tunnel is up: {} {}", name_of(provider), *origin);
@@ -124,9 +125,12 @@ struct Tunnel::Run {
         text::replace_all(text::make_visible(text::trim(text::replace_all(words, "\r", ""))), "\n", " "));
   }
 
-  Result<std::string> await_origin(const JobHandle& job, const TunnelCommand& command, Millis most) const {
+  Result<std::string> await_origin(const JobHandle& job, TunnelProvider provider,
+                                   const TunnelCommand& command, Millis most) const {
     const RE2 ready(command.ready, RE2::Latin1);
-    for (const Instant limit = Clock::now() + most;;) {
+    static const RE2 request(R"(To enable, visit:\s+(https://[!-~]+)\s)");
+    std::string link;
+    for (Instant limit = Clock::now() + most;;) {
       const os::SpoolHeader state = job.state();
       const std::string output = TRY(job.output().read(0, kept_output_bytes)).bytes;
       std::string url = command.url;
@@ -134,6 +138,11 @@ struct Tunnel::Run {
                                                : RE2::PartialMatch(output, ready, &url))
         return url.empty() ? url : public_origin(url);
       if (state.has_ended()) return fail(codes::io, "It ended before it was up.");
+      if (link.empty() && RE2::PartialMatch(output, request, &link)) {
+        limit += 20 * most;  // it now waits for a person
+        publish(
+            {Stage::starting, std::string(name_of(provider)), "", "It waits for you to allow it at " + link});
+      }
       if (Clock::now() >= limit || call->should_stop())
         return fail(codes::deadline, "It was not up within tunnel.startTimeoutMs.");
       TRY(finish(job.await_output(*call, limit, state.written)));

@@ -16,7 +16,8 @@
 namespace deskhand::os {
 namespace {
 
-/// Every program must be able to make files here, so these can never be skeletons.
+/// Every program must be able to make files here, so these are never read-only. A hidden /tmp is replaced by
+/// an empty one.
 bool is_temporary(std::string_view folder) {
   return folder == "/tmp" || folder == "/var/tmp";
 }
@@ -129,6 +130,7 @@ class Builder {
   Result<> fill_skeleton(const std::string& folder) {
     layout_.witnesses.add(folder);
     std::set<std::string> names = entries_that_differ(folder);
+    if (folder == "/") names.insert("tmp");
     if (access(folder) != Access::hidden) {
       for (Entry& entry : list_folder(folder)) names.insert(std::move(entry.name));
     }
@@ -137,7 +139,7 @@ class Builder {
       if (path != "/proc" && path != "/dev") TRY(place(path, true));
     }
     if (folder == rules_.home()) TRY(add_npm_settings());
-    add({"--remount-ro", folder});
+    if (folder != "/tmp") add({"--remount-ro", folder});
     return {};
   }
 
@@ -166,7 +168,7 @@ class Builder {
     const auto names = info.kind == Kind::directory ? entries_that_differ(path) : std::set<std::string>();
     if (info.kind == Kind::symlink) {
       if (in_skeleton) add({"--symlink", link_target(path), path});
-    } else if ((access(path) == Access::hidden && names.empty() && path != rules_.home()) ||
+    } else if ((access(path) == Access::hidden && names.empty() && path != rules_.home() && path != "/tmp") ||
                (info.kind == Kind::other && !(shows_named_sockets_ && rules_.rule_for(path).path == path))) {
       if (!in_skeleton) cover(path, info.kind);
       // In a project, git would record an absent file as deleted.

@@ -1,0 +1,112 @@
+#include "tools/adb/adb.hpp"
+
+#include <re2/re2.h>
+
+#include "actors/job/step.hpp"
+#include "base/os/saving.hpp"
+#include "base/os/sockets.hpp"
+#include "base/text/strings.hpp"
+#include "base/text/utf8.hpp"
+#include "config/protected_paths.hpp"
+
+namespace deskhand::tools::adb {
+namespace {
+
+/// The server needs USB, so it runs outside the sandbox, and stays as it would for the owner. It writes logs
+/// and keys where callers could plant links, unless it is given a home of its own.
+Task<> ensure_server(Call& call, std::string program) {
+  const auto port = static_cast<uint16_t>(call.settings().adb.port);
+  const auto turn = CO_TRY(co_await call.take_turn("the adb server"));
+  if (!os::is_port_free(port)) co_return {};
+  const std::string home = call.context.home.android();
+  CO_TRY(os::make_folders(home, os::private_folder));
+  auto [ours, theirs] = CO_TRY(os::stream_pair());
+  CO_TRY(os::spawn({{program, "-L", fmt::format("tcp:{}", port), "fork-server", "server", "--reply-fd", "3"},
+                    {{"HOME", home},
+                     {"TMPDIR", home},
+                     {"ADB_VENDOR_KEYS", os::join(call.context.home.user, ".android/adbkey")}},
+                    {-1, -1, -1, theirs.get()}}));
+  theirs = {};
+  if (!os::read_some(ours.get()).starts_with("OK"))
+    co_return fail(codes::device, "The adb server did not start. The owner can try `adb start-server`.");
+  co_return {};
+}
+
+Task<std::string> ready_program(Call& call) {
+  std::string program = CO_TRY(pinned_or_trusted(
+      call.settings().adb.program, "adb.program", {"adb"}, "The owner can install the package adb.",
+      call.snapshot().program_environment.at("PATH"), *call.snapshot().paths));
+  CO_TRY(co_await ensure_server(call, program));
+  co_return program;
+}
+
+JobOrder order_of(const Call& call, const std::string& program, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {program, "-P", std::to_string(call.settings().adb.port)});
+  // adb runs a program that a file in its home names.
+  return {
+      .program = {.arguments = std::move(arguments), .environment = {{"HOME", "/dev/shm"}}, .folder = "/"},
+      .confinement = {.is_apart = true},
+      .cover = Cover::none};
+}
+
+Task<std::string> run_order(Call& call, JobOrder order) {
+  co_return output_of(CO_TRY(co_await run_step(call, std::move(order), codes::device)));
+}
+
+Task<std::vector<Listed>> list_with(Call& call, std::string program) {
+  static const RE2 entry(
+      R"((?m)^(\S+) +(device|offline|unauthorized|authorizing|connecting|no permissions|recovery|sideload|bootloader|rescue)\b(?:.* model:(\S+))?)");
+  const std::string listing = CO_TRY(co_await run_order(call, order_of(call, program, {"devices", "-l"})));
+  std::vector<Listed> devices;
+  re2::StringPiece rest(listing);
+  for (Listed device; RE2::FindAndConsume(&rest, entry, &device.serial, &device.state, &device.model);)
+    devices.push_back(device);
+  co_return devices;
+}
+
+Result<std::string> chosen_among(const std::vector<Listed>& devices, const std::string& serial) {
+  std::vector<std::string_view> serials;
+  serials.reserve(devices.size());
+  for (const Listed& device : devices) serials.emplace_back(device.serial);
+  if (serial.empty() && devices.size() > 1)
+    return fail(codes::invalid, "Several devices are connected. Give one as serial: {}.",
+                fmt::join(serials, ", "));
+  const auto device = serial.empty() ? devices.begin() : std::ranges::find(devices, serial, &Listed::serial);
+  if (device == devices.end())
+    return fail(codes::device,
+                "{} connected. Ask the owner to plug it in, with USB debugging on, and try again.",
+                serial.empty() ? "No device is" : json::quote(text::abridge(serial, 100)) + " is not");
+  if (device->state == "device") return device->serial;
+  return fail(codes::device, "{} is {}. Ask the owner to {}, and try again.", device->serial, device->state,
+              device->state == "unauthorized" ? "allow USB debugging on its screen" : "connect it again");
+}
+
+}  // namespace
+
+Task<std::vector<Listed>> list_devices(Call& call) {
+  co_return co_await list_with(call, CO_TRY(co_await ready_program(call)));
+}
+
+Task<Device> Device::take(Call& call, std::string serial) {
+  Device device(call);
+  device.program_ = CO_TRY(co_await ready_program(call));
+  device.serial_ = CO_TRY(chosen_among(CO_TRY(co_await list_with(call, device.program_)), serial));
+  device.screen_ = CO_TRY(co_await call.wait(TakeDevice{device.serial_}));
+  co_return device;
+}
+
+JobOrder Device::order(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"-s", serial_});
+  return order_of(call_, program_, std::move(arguments));
+}
+
+Task<std::string> Device::run(std::vector<std::string> arguments) const {
+  return run_order(call_, order(std::move(arguments)));
+}
+
+Task<std::string> Device::run_there(std::vector<std::string> words) const {
+  std::ranges::transform(words, words.begin(), text::shell_word);
+  return run({"shell", "-n", "--", fmt::to_string(fmt::join(words, " "))});
+}
+
+}  // namespace deskhand::tools::adb
