@@ -56,3 +56,16 @@ browserTest("a job without a terminal takes a line, and can be stopped", async (
   await page.getByText("Cancelled").waitFor();
   assert.equal((await shell.finish(id)).meta.status, "cancelled");
 });
+
+browserTest("a tail marks what the job's spool dropped, and shows its newest line", async (t) => {
+  const config = { jobs: { maxSpoolBytes: 1 << 16 } };
+  const { page, shell, visit } = await openDashboard(t, "jobs", { config });
+  // Lines that overwrite each other, so that the mark stays on the screen.
+  const id = await shell.start("seq 1 30; yes tick | head -n 99999 | tr '\\n' '\\r'; echo last");
+  await shell.finish(id);
+  await page.setViewportSize({ width: 1280, height: 600 });
+  await visit(`jobs/${id}`);
+  assert.match((await screenWith(page, "last")).at(-2), /[\d,]+ bytes dropped here/);
+  const { y, height } = await page.getByText("last", { exact: true }).boundingBox();
+  assert.ok(y + height <= 600, `the newest line is at ${y}`);
+});
