@@ -68,6 +68,8 @@ Task<Page> Page::open(Call& call, std::optional<bool> is_lasting, std::string ur
                                 : json::object_of("url", "about:blank", "browserContextId", context),
                             ""));
   CO_TRY(co_await page.look({}));
+  // Chromium can crash if the tab navigates while the commands that prepare it are still queued.
+  CO_TRY(co_await page.send("Page.getFrameTree"));
   co_return page;
 }
 
