@@ -96,17 +96,26 @@ Task<Device> Device::take(Call& call, std::string serial) {
 }
 
 JobOrder Device::order(std::vector<std::string> arguments) const {
+  // `adb shell` exits with 0 when the device goes in the middle.
+  constexpr const char* script = R"("$0" "$@" && exec "$0" "$1" "$2" "$3" "$4" get-state >/dev/null)";
   arguments.insert(arguments.begin(), {"-s", serial_});
-  return order_of(call_, program_, std::move(arguments));
-}
-
-Task<std::string> Device::run(std::vector<std::string> arguments) const {
-  return run_order(call_, order(std::move(arguments)));
+  JobOrder order = order_of(call_, program_, std::move(arguments));
+  order.program.arguments.insert(order.program.arguments.begin(), {"/bin/sh", "-c", script});
+  return order;
 }
 
 Task<std::string> Device::run_there(std::vector<std::string> words) const {
   std::ranges::transform(words, words.begin(), text::shell_word);
-  return run({"shell", "-n", "--", fmt::to_string(fmt::join(words, " "))});
+  // Only this shows that the output is whole.
+  constexpr std::string_view end_mark = "deskhand-end-of-output";
+  const std::string command = fmt::format("{} && echo -n {}", fmt::join(words, " "), end_mark);
+  std::string output = CO_TRY(
+      co_await run_order(call_, order_of(call_, program_, {"-s", serial_, "shell", "-n", "--", command})));
+  if (!output.ends_with(end_mark))
+    co_return fail(codes::device, "{} was disconnected. Ask the owner to connect it again, and try again.",
+                   serial_);
+  output.resize(output.size() - end_mark.size());
+  co_return output;
 }
 
 }  // namespace deskhand::tools::adb

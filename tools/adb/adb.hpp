@@ -24,7 +24,6 @@ class Device {
 
   /// adb with these arguments, for this device. It runs in the sandbox, so the path rules hold for it.
   JobOrder order(std::vector<std::string> arguments) const;
-  Task<std::string> run(std::vector<std::string> arguments) const;
   /// The device's shell sees each as one word.
   Task<std::string> run_there(std::vector<std::string> words) const;
 

@@ -63,19 +63,21 @@ struct Tree : ForDevice {
   }
 
   Task<Text<>> run(Call& call) const {
-    constexpr size_t most_references = 50'000;
     const Device device = CO_TRY(co_await Device::take(call, serial));
     // On a busy screen it writes nothing, and still exits with 0.
     const std::string xml = CO_TRY(co_await device.run_there(
         {"sh", "-c",
          R"(f=${TMPDIR:-/data/local/tmp}/deskhand-ui.xml; rm -f "$f"; uiautomator dump "$f" >&2 && cat "$f" && rm "$f")"}));
-    if (device.screen().points.size() > most_references) device.screen().points.clear();
+    // A screen also changes by itself, so only the last look's references hold. Its later parts share them.
+    const auto before = std::exchange(device.screen().points, {});
+    const bool continues = paging.offset > 0;
+    DeviceScreen seen{continues && !before.empty() ? before.begin()->first : device.screen().next_reference};
     std::string lines;
     std::vector<size_t> shown_depths;
     const auto read = text::read_xml(xml, {[&](const text::XmlElement& node) -> Result<> {
                                        while (!shown_depths.empty() && shown_depths.back() >= node.depth)
                                          shown_depths.pop_back();
-                                       const std::string line = line_for(node, device.screen());
+                                       const std::string line = line_for(node, seen);
                                        if (line.empty()) return {};
                                        lines.append(shown_depths.size(), ' ').append(line).push_back('\n');
                                        shown_depths.push_back(node.depth);
@@ -83,6 +85,9 @@ struct Tree : ForDevice {
                                      }});
     if (!read)
       co_return fail(codes::device, "The device's UI tree cannot be read: {}.", read.error().message);
+    if (continues && seen.points != before)
+      co_return fail(codes::stale, "The screen has changed. Call adb_ui again, without an offset.");
+    device.screen() = std::move(seen);
     co_return Text<>{lines.empty() ? "The screen has nothing with a name. See adb_screenshot."
                                    : paging.apply(call, std::move(lines), 16 << 10)};
   }
@@ -140,7 +145,7 @@ struct Input : ForDevice {
     // `input text` reads %s as a space and has no escape for it, so the text is cut between the two.
     static const RE2 piece(R"((\n|\t|[^\n\t%]*%|[^\n\t%]+))");
     std::vector<std::vector<std::string>> all;
-    if (action < Action::text || !target.empty()) all.push_back(TRY(touch(screen)));
+    if (action < Action::text || !target.empty() || x || y) all.push_back(TRY(touch(screen)));
     if (action == Action::key) {
       if (!RE2::FullMatch(words, key))
         return fail(codes::invalid, "key needs \"text\": a name such as BACK, or a number.");
@@ -150,6 +155,7 @@ struct Input : ForDevice {
                      name.starts_with("KEYCODE_") || std::isdigit(name[0]) != 0 ? name : "KEYCODE_" + name});
     }
     if (action != Action::text) return all;
+    if (words.empty()) return fail(codes::invalid, "text needs \"text\".");
     if (!RE2::FullMatch(words, typable))
       return fail(codes::invalid, "Android's `input` types only ASCII text, so nothing was typed.");
     re2::StringPiece rest(words);

@@ -89,7 +89,8 @@ struct App : ForDevice {
     static const RE2 name(R"([a-zA-Z][\w.]*(/[\w.$]+)?)");
     if (action == Action::install) {
       if (!path) co_return fail(codes::invalid, "install needs \"path\".");
-      co_return co_await run_as_job(call, serial, {"install", "-r", path->real}, true);
+      // A streamed install needs a service that some devices announce and lack.
+      co_return co_await run_as_job(call, serial, {"install", "--no-streaming", "-r", path->real}, true);
     }
     if (!RE2::FullMatch(package, name) || (action != Action::start && package.contains('/')))
       co_return fail(codes::invalid, "{} needs \"package\", such as com.example.app.", name_of(action));
@@ -161,7 +162,7 @@ struct Shell : ForDevice {
 
   Task<Text<JobFacts>> run(Call& call) const {
     static const std::vector<std::string> blocked = {"wipe", "format", "fastboot", "recovery"};
-    static const RE2 clearing(R"(\b(pm|cmd\s+package)\s+clear\b)");
+    static const RE2 clearing(R"(\b(pm|cmd[\s'"]+package)[\s'"]+clear\b)");
     const std::string refused =
         RE2::PartialMatch(command, clearing) ? "pm clear" : CO_TRY(screen_command(command, blocked)).blocked;
     if (!refused.empty())

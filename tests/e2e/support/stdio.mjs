@@ -11,7 +11,8 @@ export class Stdio {
   messages = new Inbox();
 
   constructor(t, home) {
-    this.child = spawn(DESKHAND, ["stdio"], {
+    const [file, ...leading] = home.launcher ?? [DESKHAND];
+    this.child = spawn(file, [...leading, "stdio"], {
       env: home.env,
       cwd: home.root,
       stdio: ["pipe", "pipe", "ignore"],
