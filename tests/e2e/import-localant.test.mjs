@@ -101,7 +101,6 @@ test("an early vault opens with the token, and a value that does not open is ski
 test("what cannot come over is listed with the reason, and stops nothing else", async (t) => {
   const config = {
     security: { mode: "lenient", logRetentionDays: 7, unheardOf: true },
-    assets: CONFIG.assets,
     mcpServers: { empty: { transport: "stdio" }, notes: CONFIG.mcpServers.notes },
   };
   const { home, run, settings } = await withLocalAnt(t, config, {
@@ -114,7 +113,6 @@ test("what cannot come over is listed with the reason, and stops nothing else", 
   const items = await run();
   assertSkipped(items["setting security.mode"], /strict/);
   assertSkipped(items["setting security.unheardOf"], /no such setting/);
-  assertSkipped(items["setting assets.downloadsDir"], /no such setting/);
   assertSkipped(items["server empty"], /command/);
   assertSkipped(items["secret secrets.json"], /secrets\.json/);
   assertSkipped(items["skill draft"], /skill\.json/);

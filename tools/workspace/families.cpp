@@ -8,6 +8,7 @@ std::vector<Family> workspace_families(const Workspace& workspace) {
   Family files = files_family();
   files.tools = workspace_reading_tools();
   if (!workspace.read_only) std::ranges::copy(workspace_writing_tools(), std::back_inserter(files.tools));
+  if (!workspace.read_only) files.tools.push_back(import_image_tool());
   Family tasks = tasks_family();
   std::erase_if(tasks.tools,
                 [&](const Tool& tool) { return workspace.read_only && tool.info.risk != Risk::read; });

@@ -13,6 +13,8 @@ struct Options {
   bool json = false;
   std::string name;
   std::string value;
+  std::string input = "{}";
+  std::string remote;
   bool flag = false;
   bool assumes_yes = false;
   int64_t limit = 20;

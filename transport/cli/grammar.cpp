@@ -4,6 +4,7 @@
 
 #include "base/version.hpp"
 #include "transport/cli/manual.hpp"
+#include "transport/cli/skills.hpp"
 
 namespace deskhand::transport::cli {
 namespace {
@@ -27,6 +28,7 @@ class Grammar {
     settings();
     agents();
     servers();
+    skills();
     heading_ = "Upkeep";
     upkeep();
   }
@@ -276,6 +278,27 @@ class Grammar {
     command->add_option("-n,--limit", options.limit, "How many to list")
         ->check(CLI::Range(1, 200))
         ->capture_default_str();
+  }
+
+  void skills() {
+    CLI::App* skills = group("skills", "Extensions, each held to its permissions");
+    shows(add(skills, "list", skills_list, "List them"));
+    shows(add(skills, "info", skills_info, "Show one's permissions and tools", "NAME"));
+    asks(add(skills, "enable", skills_enable, "Review one, and approve it as it is now", "NAME"));
+    add(skills, "disable", skills_disable, "Turn one off", "NAME");
+    add(skills, "run", skills_run, "Run one's tool", "NAME", "TOOL")
+        ->footer(R"(skills run hello-world hello '{"name": "you"}')")
+        ->add_option("JSON", options.input);
+    shows(add(skills, "new", skills_new, "Start one from a template", "NAME"))
+        ->add_option("DESCRIPTION", options.value);
+    shows(add(skills, "generate", skills_generate, "The same, with the permissions that the words name",
+              "NAME", "PROMPT"));
+    shows(add(skills, "validate", skills_validate, "Check one, and run its tests", "NAME"));
+    shows(add(skills, "install", skills_install, "Install one from git, disabled", "URL"));
+    shows(add(skills, "search", skills_search, "Search the registries"))->add_option("WORDS", options.name);
+    add(skills, "publish", skills_publish, "Commit one to a repository of its own", "NAME", "DIR")
+        ->add_option("--remote", options.remote, "The URL for origin");
+    add(skills, "uninstall", skills_uninstall, "Remove one", "NAME");
   }
 
   void upkeep() {

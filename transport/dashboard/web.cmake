@@ -28,3 +28,8 @@ add_custom_command(OUTPUT ${bundled}/in-page.js DEPENDS ${page_sources} ${web}/n
   COMMAND ${web}/node_modules/.bin/esbuild ${PROJECT_SOURCE_DIR}/tools/browser/in-page/main.ts --bundle --minify
     --global-name=script --log-level=warning --outfile=${bundled}/in-page.js)
 embed(tools/browser/script.cpp ${bundled}/in-page.js)
+
+file(GLOB_RECURSE skill_sources CONFIGURE_DEPENDS tools/skills/runtime/* tools/skills/bundled/* tools/skills/*.mjs)
+add_custom_command(OUTPUT ${bundled}/skills.json DEPENDS ${skill_sources} ${web}/node_modules/.package-lock.json
+  COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tools/skills/bundle.mjs ${web}/node_modules ${bundled}/skills.json)
+embed(tools/skills/runtime.cpp ${bundled}/skills.json)
