@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
-import { startAndroid, startWithoutDevice } from "./support/android.mjs";
+import { SERVER_PORT, startAndroid, startWithoutDevice } from "./support/android.mjs";
 import { approve, asked, configure } from "./support/owner.mjs";
 import { assertBounded, assertError, linesOf, numbered } from "./support/results.mjs";
 import { endOf, outputOf } from "./support/shell.mjs";
@@ -163,6 +163,11 @@ test("in strict mode a device can be seen, and input waits for the owner", async
   await tools.call("adb_push", to("project/a.txt"));
   assert.equal(device.data.text("copy"), "shared");
   assertError(await tools.failure("adb_pull", to("pulled.txt")), "PATH_DENIED");
-  const direct = await shell.attempt("adb -H 127.0.0.1 -P 5099 devices");
-  assert.ok(direct.meta?.processId && !direct.text.includes(device.serial), direct.text);
+  const bashSeesIt = async () => {
+    const { text } = await shell.attempt(`adb -H 127.0.0.1 -P ${SERVER_PORT} devices`);
+    return text.includes(device.serial);
+  };
+  assert.equal(await bashSeesIt(), false);
+  await configure(home, { "security.mode": "open" });
+  assert.equal(await bashSeesIt(), true);
 });

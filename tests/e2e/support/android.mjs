@@ -17,7 +17,7 @@ import { defer, until } from "./test.mjs";
 import { WrappedHome } from "./wrapped-home.mjs";
 
 const ADBD = join(TESTS_ROOT, "../build/adbd");
-const SERVER_PORT = 5099;
+export const SERVER_PORT = 5099;
 
 const NO_VSOCK = `
 #include <errno.h>
