@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "actors/job/step.hpp"
+#include "base/os/sockets.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
 #include "config/program_environment.hpp"
@@ -65,8 +66,10 @@ Result<Key> Key::named(const std::string& name) {
   std::vector<std::string_view> names;
   names.reserve(keys.size());
   for (const auto& [known, key] : keys) names.emplace_back(known);
-  return fail(codes::invalid, "Unknown key {}. Give one ASCII character, f1 to f16, {}.", json::quote(name),
-              fmt::join(names, ", "));
+  return fail(
+      codes::invalid,
+      "Unknown key {}. Give one ASCII character, f1 to f16, {}; ctrl and the like go in \"modifiers\".",
+      json::quote(name), fmt::join(names, ", "));
 }
 
 Result<std::unique_ptr<Driver>> Driver::open(Call& call) {
@@ -77,9 +80,10 @@ Result<std::unique_ptr<Driver>> Driver::open(Call& call) {
                 "for a time: `deskhand desktop on`.");
   const bool is_automatic = settings.driver == DesktopDriver::automatic;
   if (settings.driver == DesktopDriver::macos) return macos_driver(call);
-  if (settings.driver == DesktopDriver::wayland || (is_automatic && !os::variable("WAYLAND_DISPLAY").empty()))
+  const bool wants_wayland = settings.driver == DesktopDriver::wayland;
+  if ((wants_wayland || is_automatic) && !os::variable("WAYLAND_DISPLAY").empty())
     return wayland_driver(call);
-  if (!os::variable("DISPLAY").empty()) return x11_driver(call);
+  if (!wants_wayland && !os::variable("DISPLAY").empty()) return x11_driver(call);
   return fail(
       codes::desktop,
       "The gateway was started without a display. The owner can run `deskhand restart` on the desktop.");
@@ -137,9 +141,17 @@ Task<> Driver::open_app(std::string name) {
       continue;
     // It is the owner's app from now on, and no job that `deskhand stop` would end.
     const os::Program launcher = CO_TRY(program_for({"gio", "launch", path}));
-    os::Command command{launcher.arguments, os::own_environment()};
+    auto [ours, theirs] = CO_TRY(os::stream_pair());
+    os::Command command{{"/bin/sh", "-c", R"("$@" 3>&- && echo started >&3)", "sh"},
+                        os::own_environment(),
+                        {-1, -1, -1, theirs.get()}};
+    std::ranges::copy(launcher.arguments, std::back_inserter(command.arguments));
     command.environment["PATH"] = launcher.environment.at("PATH");
-    co_return os::spawn(command);
+    CO_TRY(os::spawn(command));
+    theirs = {};
+    if (!os::read_some(ours.get()).empty()) co_return {};
+    co_return fail(codes::desktop, "{} did not start. The owner can see why with `gio launch {}`.",
+                   json::quote(known), path);
   }
   co_return fail(codes::not_found, "No app is called {}.{} computer_info lists them.", json::quote(name),
                  text::did_you_mean(name, names));

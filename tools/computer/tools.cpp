@@ -167,7 +167,10 @@ struct Press {
 
   Task<Text<>> run(Call& call) const {
     const Desktop desktop = CO_TRY(co_await Desktop::take(call));
-    CO_TRY(co_await desktop.driver->press(CO_TRY(Key::named(key)), modifiers, times));
+    // Ctrl+S is written with a capital, and means no shift.
+    const Key named =
+        CO_TRY(Key::named(key.size() == 1 && !modifiers.empty() ? text::ascii_lower(key) : key));
+    CO_TRY(co_await desktop.driver->press(named, modifiers, times));
     co_return Text<>{"Done."};
   }
 };

@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include "base/os/virtual_pointer.hpp"
 #include "tools/computer/driver.hpp"
 
@@ -38,13 +40,22 @@ class Wayland : public Driver {
       }
       CO_TRY(mouse.set_button(button, false));
     }
-    if (gesture.scroll.y != 0) CO_TRY(mouse.scroll(false, static_cast<int32_t>(gesture.scroll.y)));
-    if (gesture.scroll.x != 0) CO_TRY(mouse.scroll(true, static_cast<int32_t>(gesture.scroll.x)));
+    // One at a time, as some apps take any turn of the wheel for one notch.
+    const int64_t notches = gesture.scroll.x + gesture.scroll.y;
+    for (int64_t step = 0; step < std::abs(notches); ++step)
+      CO_TRY(mouse.scroll(gesture.scroll.x != 0, notches < 0 ? -1 : 1));
     co_return {};
   }
 
   Task<> type(std::string text) override {
-    CO_TRY(co_await run({"wtype", "-"}, std::move(text)));
+    // Enter and Tab go by name, as they must also act as shortcuts.
+    static const RE2 piece(R"(([^\n\t]*)([\n\t]*))");
+    re2::StringPiece rest(text);
+    for (std::string letters, keys; !rest.empty() && RE2::Consume(&rest, piece, &letters, &keys);) {
+      std::vector<std::string> words = {"wtype", "-"};
+      for (const char key : keys) words.insert(words.end(), {"-k", key == '\n' ? "Return" : "Tab"});
+      CO_TRY(co_await wtype(std::move(words), letters));
+    }
     co_return {};
   }
 
@@ -55,11 +66,15 @@ class Wayland : public Driver {
         words.insert(words.end(),
                      {flag, std::string(modifier == Modifier::cmd ? "logo" : name_of(modifier))});
     };
+    // wtype's keys have no second level for shift to choose, and it reads a letter's name in any case.
+    const bool shifts = std::ranges::count(modifiers, Modifier::shift) > 0;
+    if (shifts && key.keysym == "Tab") key.keysym = "ISO_Left_Tab";
+    if (key.keysym.size() == 1)
+      key.keysym = fmt::format("0x{:x}", shifts ? std::toupper(key.keysym[0]) : int{key.keysym[0]});
     set_modifiers("-M");
     for (; times > 0; --times) words.insert(words.end(), {"-k", key.keysym});
     set_modifiers("-m");
-    CO_TRY(co_await run(std::move(words)));
-    co_return {};
+    co_return co_await wtype(std::move(words));
   }
 
   Task<> paste(std::string text) override {
@@ -68,6 +83,13 @@ class Wayland : public Driver {
   }
 
  private:
+  /// wtype makes a keymap of the keys that it is given, and GTK 3 finds no shortcut on a keymap's last key.
+  Task<> wtype(std::vector<std::string> words, std::string input = {}) {
+    words.insert(words.end(), {"-p", "VoidSymbol"});
+    CO_TRY(co_await run(std::move(words), std::move(input)));
+    co_return {};
+  }
+
   std::optional<image::Size> size_;
 };
 

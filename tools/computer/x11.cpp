@@ -63,10 +63,20 @@ class X11 : public Driver {
 
   Task<> type(std::string text) override {
     // xdotool borrows a key for a character that the keyboard lacks, and the app must look before it is given
-    // back.
-    const char* delay = text::is_ascii(text) ? "2" : "80";
-    CO_TRY(co_await run({"xdotool", "type", "--delay", delay, "--file", "-"},
-                        text::replace_all(text, "\n", "\r")));
+    // back. On a borrowed key a capital comes out small, unless shift is held.
+    static const RE2 piece(R"(([[:ascii:]]+)|([^[:ascii:]\P{Lu}]+)|([^[:ascii:]\p{Lu}]+))");
+    text = text::replace_all(text, "\n", "\r");
+    re2::StringPiece rest(text);
+    for (std::string plain, capitals, others; RE2::Consume(&rest, piece, &plain, &capitals, &others);) {
+      std::vector<std::string> words = {"xdotool", "type", "--delay", plain.empty() ? "80" : "2"};
+      if (capitals.empty()) {
+        words.insert(words.end(), {"--file", "-"});
+      } else {
+        words.insert(words.begin() + 1, {"keydown", "shift"});
+        words.insert(words.end(), {"--args", "1", capitals, "keyup", "shift"});
+      }
+      CO_TRY(co_await run(std::move(words), plain + others));
+    }
     co_return {};
   }
 
