@@ -127,7 +127,7 @@ class Browser {
 
   Result<int64_t> process_for(const BrowserKind& kind) {
     for (const auto& [number, process] : processes_) {
-      if (process->kind == kind) return number;
+      if (process->kind == kind && !process->is_outdated) return number;
       if (!kind.is_lasting || !process->kind.is_lasting) continue;
       drop(int64_t{number},
            fail(codes::browser, "The lasting profile was opened for another project.").error());

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/net/url.hpp"
+#include "base/os/sandbox/namespaces.hpp"
 #include "base/os/saving.hpp"
 #include "base/text/strings.hpp"
 #include "base/text/utf8.hpp"
@@ -27,10 +28,10 @@ constexpr std::string_view usual_flags =
     "--disable-search-engine-choice-screen --password-store=basic --window-size=1280,900 "
     "--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,PaintHolding,"
     "NetworkTimeServiceQuerying,HttpsUpgrades,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,"
-    "InitialWebUI";
+    "InitialWebUI,RenderDocument";
 
 /// Lets it reach the owner's screen.
-Result<> show_window(const Call& call, JobOrder& order, std::vector<os::PathRule>& grants) {
+Result<> show_window(Call& call, JobOrder& order, std::vector<os::PathRule>& grants) {
   if (call.settings().security.mode == Mode::strict)
     return fail(
         codes::browser,
@@ -47,6 +48,9 @@ Result<> show_window(const Call& call, JobOrder& order, std::vector<os::PathRule
         session["XAUTHORITY"].empty() ? os::join(call.context.home.user, ".Xauthority")
                                       : session["XAUTHORITY"]};
     order.program.environment.insert({{"DISPLAY", display}, {"XAUTHORITY", paths[1]}});
+    // A grant changes nothing in /tmp, where the sandbox covers the displays unless a rule singles one out.
+    call.set_paths(
+        call.paths().capped({{"/tmp/.X11-unix", os::Access::hidden}, {paths[0], os::Access::read_only}}));
   } else {
     return fail(codes::browser, "browser.visible is on, but the gateway was started without a display.");
   }
@@ -80,9 +84,15 @@ Task<JobOrder> order_for(Call& call, BrowserKind kind, std::string folder,
                   .folder = kind.network.empty() ? "/" : kind.network}};
   auto& arguments = order.program.arguments;
   for (const std::string_view flag : text::split(usual_flags, ' ')) arguments.emplace_back(flag);
+  // On every host, as any name may lead to loopback.
   if (const auto dashboard = net::Url::parse(call.context.presence.dashboard_url))
-    arguments.push_back(fmt::format(
-        "--host-resolver-rules=MAP 127.0.0.1:{0} ~NOTFOUND,MAP localhost:{0} ~NOTFOUND", dashboard->port));
+    arguments.push_back(fmt::format("--host-resolver-rules=MAP *:{} ~NOTFOUND", dashboard->port));
+  // Left to itself, Chromium keeps more addresses from the proxy than jobs do, allowed ones included.
+  if (settings.security.mode == Mode::strict && settings.security.sandbox != Switch::off &&
+      !call.context.workspace)
+    arguments.insert(arguments.end(),
+                     {fmt::format("--proxy-server=127.0.0.1:{}", os::proxy_port),
+                      "--proxy-bypass-list=<-loopback>;localhost;*.localhost;127.0.0.1;[::1]"});
   if (settings.security.sandbox == Switch::off && os::own_uid() == 0) arguments.emplace_back("--no-sandbox");
   if (settings.browser.is_visible) {
     CO_TRY(show_window(call, order, grants));

@@ -16,6 +16,12 @@ std::string attaching_to(std::string_view type) {
       type);
 }
 
+/// Such a command also brings a crashed tab back.
+bool is_navigation(std::string_view method) {
+  return method.starts_with("Page.navigate") || method == "Page.reload" ||
+         method == "Page.getNavigationHistory";
+}
+
 Error crashed() {
   return fail(codes::browser, "The tab has crashed. Open the page again with browser_open.").error();
 }
@@ -82,11 +88,19 @@ void Process::send(DevToolsCommand command) {
   if (!command.session.empty()) {
     const BrowserTab* tab = visits.at(command.conversation).tab_of_session(command.session);
     if (tab == nullptr) return command.reply(fail(codes::stale, "The tab or frame has closed."));
-    if (tab->has_crashed && command.method != "Page.navigate")
-      return command.reply(std::unexpected(crashed()));
+    if (tab->has_crashed && !is_navigation(command.method)) return command.reply(std::unexpected(crashed()));
     // The page answers nothing while it shows one.
     if (!tab->dialog.empty() && command.method != "Page.handleJavaScriptDialog")
       return command.reply(fail(codes::dialog, "{}", tab->dialog));
+    // Chromium would answer a prompt with nothing, where a person's OK keeps what it suggests.
+    if (!tab->dialog.empty() && command.params == json::object_of("accept", true))
+      command.params =
+          json::object_of("accept", true, "promptText", visits.at(command.conversation).suggested_answer);
+  } else if (command.method == "Target.closeTarget") {
+    // Chromium answers before the tab is gone, and the next call must not find it.
+    std::erase_if(visits.at(command.conversation).visit.tabs, [&](const BrowserTab& tab) {
+      return command.params == json::object_of("targetId", tab.target);
+    });
   }
   tell(command.session, command.method, std::move(command.params));
   pending_.emplace(last_id_, std::move(command));
@@ -141,6 +155,8 @@ void Process::hear(const json::Document& message, Instant now) {
   if (const auto id = root["id"].integer()) {
     const auto answered = pending_.extract(*id);
     if (!answered) return;
+    // screen_file lets only files that exist get this far.
+    if (root["result"]["errorText"].text() == "net::ERR_FILE_NOT_FOUND") is_outdated = true;
     if (!root["error"].exists()) return answered.mapped().reply(message);
     return answered.mapped().reply(fail(codes::browser, "The browser refused {}: {}.",
                                         answered.mapped().method, root["error"]["message"].text()));

@@ -14,6 +14,8 @@ class Process {
   const BrowserKind kind;
   const std::string folder;
   const std::string confinement;
+  /// Its sandbox lacks a file that has come since it was laid out, so new visits need another.
+  bool is_outdated = false;
   /// By conversation.
   std::map<std::string, Tracker> visits;
 

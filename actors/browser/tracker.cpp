@@ -65,7 +65,13 @@ void Tracker::hear_network(const BrowserTab& tab, std::string_view method, json:
   const auto settle = [&](std::string outcome) {
     const auto found = std::find_if(requests_.rbegin(), requests_.rend(),
                                     [&](const Request& each) { return each.id == id; });
-    if (found != requests_.rend()) found->outcome = std::move(outcome);
+    if (found == requests_.rend()) return;
+    // A body that the page does not read is aborted, which must not hide the status.
+    if (found->outcome == "pending") {
+      found->outcome = std::move(outcome);
+    } else if (outcome != "net::ERR_ABORTED") {
+      found->outcome += " " + outcome;
+    }
   };
   if (method == "Network.requestWillBeSent") {
     const json::View request = params["request"];
@@ -112,6 +118,7 @@ void Tracker::hear(BrowserTab& tab, std::string_view method, json::View params, 
     tab.dialog = fmt::format(
         "The page shows a dialog ({}): {}. Answer it with browser_act: accept or dismiss.",
         params["type"].text(), json::quote(text::abridge(params["message"].text(), max_line_bytes)));
+    suggested_answer = params["defaultPrompt"].text();
   } else if (method == "Page.javascriptDialogClosed") {
     tab.dialog.clear();
   } else if (method == "Inspector.targetCrashed" || method == "Inspector.targetReloadedAfterCrash") {

@@ -10,6 +10,8 @@ namespace deskhand::browser {
 class Tracker {
  public:
   Visit visit;
+  /// What the latest prompt has in its field.
+  std::string suggested_answer;
 
   BrowserTab* tab_of_session(std::string_view session);
   BrowserTab* tab_of_frame(std::string_view frame);

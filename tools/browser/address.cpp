@@ -16,8 +16,9 @@ Result<> check_host(const Call& call, const net::Url& url) {
   const std::string port = !url.port.empty() ? url.port : url.scheme == "https" ? "443" : "80";
   const Settings::Security& security = call.settings().security;
   if (const auto dashboard = net::Url::parse(call.context.presence.dashboard_url);
-      dashboard && url.is_loopback() && port == dashboard->port)
-    return fail(codes::host_denied, "That is the owner's dashboard, which no caller may open.");
+      dashboard && port == dashboard->port)
+    return fail(codes::host_denied, "Port {} is that of the owner's dashboard, and no caller may open it.",
+                port);
   const auto covers = [&](const std::string& pattern) { return net::host_matches(pattern, url.host, port); };
   if (security.mode != Mode::strict || url.is_loopback() || url.host.ends_with(".localhost") ||
       std::ranges::any_of(security.allowed_hosts, covers))
@@ -37,10 +38,11 @@ Result<std::string> checked_url(Call& call, const std::string& given) {
   static const RE2 local_host(R"((?s)(localhost|[\d.]+|\[.*\]|[\w.-]+:\d+)([:/?#].*)?)");
   std::string path, rest, scheme, authority;
   const bool is_path = given.starts_with('/') || given.starts_with('~');
-  if (is_path || RE2::FullMatch(given, file, &path, &rest))
-    return "file://" +
-           net::encoded_path(TRY(guarded<ReadablePath>(call, is_path ? given : net::percent_decoded(path)))) +
-           rest;
+  if (is_path || RE2::FullMatch(given, file, &path, &rest)) {
+    const std::string real = TRY(guarded<ReadablePath>(call, is_path ? given : net::percent_decoded(path)));
+    if (!os::inspect(real)) return fail(codes::not_found, "There is no file {}.", real);
+    return "file://" + net::encoded_path(real) + rest;
+  }
   if (given == "about:blank" || given.starts_with("data:")) return given;
   const std::string url = !RE2::FullMatch(given, bare_host)
                               ? given
@@ -59,6 +61,9 @@ Task<> navigate(Page& page, std::string url) {
   if (!response || result_of(*response)["isDownload"].boolean() == true) co_return {};
   const std::string_view problem = result_of(*response)["errorText"].text();
   if (problem.empty() || problem == "net::ERR_HTTP_RESPONSE_CODE_FAILURE") co_return {};
+  if (problem == "net::ERR_FILE_NOT_FOUND")
+    co_return fail(codes::not_ready,
+                   "That file is newer than the browser's sandbox. Call browser_close, and open it again.");
   co_return fail(codes::browser, "The page did not open: {}.", problem);
 }
 

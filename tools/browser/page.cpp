@@ -151,7 +151,7 @@ Task<Located> Page::locate_once(std::string target, Need need, Instant until) co
   worlds.pop_back();
   for (const World& outer : worlds) {
     // Input finds its frame by what was last drawn.
-    if (need == Need::usable) CO_TRY(co_await run(outer, "stillness"));
+    if (need == Need::usable) CO_TRY(co_await run(outer, "drawn"));
     const json::Document corner = CO_TRY(co_await run(outer, "frameCorner"));
     located.world.left += value_of(corner)["x"].integer().value_or(0);
     located.world.top += value_of(corner)["y"].integer().value_or(0);
@@ -174,18 +174,6 @@ Task<Located> Page::locate(std::string target, Need need, Instant until) {
   for (;;) {
     auto located = co_await locate_once(target, need, until);
     if (located || !CO_TRY(co_await is_worth_repeating(located.error(), until))) co_return located;
-  }
-}
-
-Task<> Page::await_text(std::string text, bool is_gone, Instant until) {
-  for (;;) {
-    const auto world = co_await top_world();
-    const auto seen =
-        world ? co_await run(*world, "awaitText",
-                             json::object_of("text", text, "gone", is_gone, "waitMs", ms_until(until)))
-              : std::unexpected(world.error());
-    if (seen) co_return {};
-    if (!CO_TRY(co_await is_worth_repeating(seen.error(), until))) co_return std::unexpected(seen.error());
   }
 }
 

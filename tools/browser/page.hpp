@@ -52,7 +52,6 @@ class Page {
 
   /// `target` is a reference or a CSS selector, after the references of the frames that it is in.
   Task<Located> locate(std::string target, Need need, Instant until);
-  Task<> await_text(std::string text, bool is_gone, Instant until);
 
   /// Waits for what an action or a navigation has set off.
   Task<> settle(Millis most);

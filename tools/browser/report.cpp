@@ -15,6 +15,8 @@ struct Outline {
   std::string document;
   std::string url;
   std::string title;
+  int64_t status = 0;
+  bool shows_sought = false;
 };
 
 std::string short_of(const Page& page, std::string_view words) {
@@ -23,18 +25,21 @@ std::string short_of(const Page& page, std::string_view words) {
 
 class Reader {
  public:
-  explicit Reader(const Page& page) : page_(page) {}
+  explicit Reader(const Page& page, std::string sought = {}) : page_(page), sought_(std::move(sought)) {}
 
   Task<Outline> read(World world, bool is_whole) {
     int64_t& next = page_.visit().memory->next_reference;
     const json::Document response = CO_TRY(co_await page_.run(
-        world, "outline", json::object_of("whole", is_whole, "next", next, "prefix", world.prefix)));
+        world, "outline",
+        json::object_of("whole", is_whole, "next", next, "prefix", world.prefix, "sought", sought_)));
     const json::View own = value_of(response);
     next = own["next"].integer().value_or(next);
     Outline outline{{},
                     std::string(own["document"].text()),
                     std::string(own["url"].text()),
-                    std::string(own["title"].text())};
+                    std::string(own["title"].text()),
+                    own["status"].integer().value_or(0),
+                    own["showsSought"].boolean() == true};
     std::string_view rest = own["text"].text();
     int64_t line = 0;
     for (const json::View frame : own["frames"].items()) {
@@ -42,6 +47,7 @@ class Reader {
         outline.text.append(text::take_until(rest, '\n')).push_back('\n');
       const auto inner =
           co_await read_frame(world, std::string(frame.items().at(1).text().substr(world.prefix.size())));
+      if (inner && inner->shows_sought) outline.shows_sought = true;
       for (const std::string_view each :
            text::split(inner ? std::string_view(inner->text) : "[This frame is not shown.]", '\n'))
         outline.text.append(" ").append(each).push_back('\n');
@@ -60,12 +66,13 @@ class Reader {
   }
 
   const Page& page_;
+  const std::string sought_;
   int frames_ = 0;
 };
 
-Task<Outline> read_whole(Page& page) {
+Task<Outline> read_whole(Page& page, std::string sought = {}) {
   for (int tries = 3;; CO_TRY(co_await page.settle(Millis(3000)))) {
-    Reader reader(page);
+    Reader reader(page, sought);
     const auto world = co_await page.top_world();
     auto outline = world ? co_await reader.read(*world, true) : std::unexpected(world.error());
     // The page may have gone on to another just then.
@@ -128,6 +135,7 @@ Task<Report> report(Page& page, Paging paging, bool only_changes) {
       body = fmt::format("{}\n[More has changed. See browser_snapshot.]", text::head(body, change_bytes));
   } else {
     body = paging.apply(page.call(), memory.outline, outline_bytes);
+    if (outline.status >= 400) body = fmt::format("[HTTP status {}]\n{}", outline.status, body);
   }
   co_return headed(page, body, outline.url, outline.title);
 }
@@ -143,6 +151,17 @@ Task<Report> report_outline(Page& page, Paging paging, std::optional<Located> el
   Reader reader(page);
   co_return headed(page, paging.apply(page.call(), CO_TRY(co_await reader.read(element->world, false)).text,
                                       outline_bytes));
+}
+
+Task<> await_text(Page& page, std::string text, bool is_gone, Instant until) {
+  while (CO_TRY(co_await read_whole(page, text)).shows_sought == is_gone) {
+    if (Clock::now() >= until)
+      co_return fail(codes::not_found, "The page {} {}.", is_gone ? "still shows" : "does not show",
+                     json::quote(text));
+    // The next reading tells of whatever goes wrong here.
+    if (const auto world = co_await page.top_world()) std::ignore = co_await page.run(*world, "pause");
+  }
+  co_return {};
 }
 
 Task<Report> report_changes(Page& page) {

@@ -26,6 +26,9 @@ Report headed(const Page& page, std::string_view body);
 /// The page's outline, or that of one element.
 Task<Report> report_outline(Page& page, Paging paging = {}, std::optional<Located> element = {});
 
+/// Until some frame of the page shows `text`, or none does.
+Task<> await_text(Page& page, std::string text, bool is_gone, Instant until);
+
 /// Only the lines that differ from the last outline, unless this is another document.
 Task<Report> report_changes(Page& page);
 

@@ -102,7 +102,7 @@ struct Snapshot {
   Task<Report> run(Call& call) const {
     Page page = CO_TRY(co_await Page::current(call, tab));
     if (tab != 0) page.post("Page.bringToFront", "{}");
-    if (!awaited.empty()) CO_TRY(co_await page.await_text(awaited, is_gone, aim.until(call)));
+    if (!awaited.empty()) CO_TRY(co_await await_text(page, awaited, is_gone, aim.until(call)));
     if (format >= Format::console) {
       std::string log = CO_TRY(
           co_await call.wait(ReadBrowserLog{call.request->caller.conversation(), format == Format::network}));
@@ -207,7 +207,8 @@ struct Act {
       CO_TRY(co_await browser::press(page, action == press ? words : "Enter"));
     if (action >= accept)
       CO_TRY(co_await page.send("Page.handleJavaScriptDialog",
-                                json::object_of("accept", action == accept, "promptText", words)));
+                                text ? json::object_of("accept", action == accept, "promptText", words)
+                                     : json::object_of("accept", action == accept)));
     co_return {};
   }
 
@@ -252,9 +253,21 @@ struct Evaluate {
     const Page page = CO_TRY(co_await Page::current(call));
     const int64_t time_ms =
         std::max<int64_t>(std::chrono::floor<Millis>(call.deadline - Clock::now()).count() - 200, 1);
-    json::Document response = CO_TRY(
-        co_await page.send("Runtime.evaluate", json::object_of("expression", script, "awaitPromise", true,
-                                                               "returnByValue", true, "timeout", time_ms)));
+    const Instant cut_off = Clock::now() + Millis(time_ms);
+    // As in the console, a script may await, and declare a name again.
+    auto ran = co_await page.send(
+        "Runtime.evaluate", json::object_of("expression", script, "replMode", true, "timeout", time_ms));
+    if (!ran && ran.error().code == codes::browser && Clock::now() >= cut_off)
+      co_return fail(codes::deadline, "The script ran too long, and was stopped.");
+    json::Document response = CO_TRY(std::move(ran));
+    if (const std::string object(result_of(response)["result"]["objectId"].text());
+        !object.empty() && !result_of(response)["exceptionDetails"].exists()) {
+      response = CO_TRY(co_await page.send(
+          "Runtime.callFunctionOn",
+          json::object_of("objectId", object, "functionDeclaration", "function () { return this }",
+                          "awaitPromise", true, "returnByValue", true)));
+      page.post("Runtime.releaseObject", json::object_of("objectId", object));
+    }
     if (const json::View thrown = result_of(response)["exceptionDetails"]; thrown.exists())
       co_return fail(
           codes::invalid, "The script threw: {}",

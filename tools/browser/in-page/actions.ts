@@ -11,10 +11,19 @@ export interface Box {
   height: number;
 }
 
-export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms: number): Promise<void> =>
+  new Promise((resolve) => setTimeout(resolve, ms));
+
+/** A hidden window draws none. */
+export const nextFrame = (): Promise<unknown> =>
+  Promise.race([new Promise(requestAnimationFrame), pause(50)]);
 
 function isWithin(inner: Node | null, outer: Element): boolean {
-  for (let node = inner; node; node = (node as Element).assignedSlot ?? node.parentNode ?? (node as ShadowRoot).host ?? null) {
+  for (
+    let node = inner;
+    node;
+    node = (node as Element).assignedSlot ?? node.parentNode ?? (node as ShadowRoot).host ?? null
+  ) {
     if (node === outer || (node instanceof HTMLLabelElement && node.control === outer)) return true;
   }
   return false;
@@ -22,7 +31,12 @@ function isWithin(inner: Node | null, outer: Element): boolean {
 
 function elementAt(x: number, y: number): Element | null {
   let hit = document.elementFromPoint(x, y);
-  for (let inner = hit?.shadowRoot?.elementFromPoint(x, y); inner && inner !== hit; inner = hit.shadowRoot?.elementFromPoint(x, y)) hit = inner;
+  for (
+    let inner = hit?.shadowRoot?.elementFromPoint(x, y);
+    inner && inner !== hit;
+    inner = hit.shadowRoot?.elementFromPoint(x, y)
+  )
+    hit = inner;
   return hit;
 }
 
@@ -34,15 +48,32 @@ export function face(element: Element): Element {
 
 /** The part that is in the window, of its first line if it wraps. */
 export function shownBox(element: Element): Box {
-  const rect = [...element.getClientRects()].find(({ width, height }) => width * height > 0) ?? new DOMRect();
+  const rect =
+    [...element.getClientRects()].find(({ width, height }) => width * height > 0) ?? new DOMRect();
   const [x, y] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-  return { x, y, width: Math.min(rect.right, innerWidth) - x, height: Math.min(rect.bottom, innerHeight) - y };
+  return {
+    x,
+    y,
+    width: Math.min(rect.right, innerWidth) - x,
+    height: Math.min(rect.bottom, innerHeight) - y,
+  };
 }
 
 function isMoving(element: Element): boolean {
   return document.getAnimations().some(({ effect, playState }) => {
-    if (playState !== "running" || !(effect instanceof KeyframeEffect) || !effect.target?.contains(element)) return false;
-    const moves = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => /^(transform|translate|scale|left|top|right|bottom|margin|height|width)/.test(name)));
+    if (
+      playState !== "running" ||
+      !(effect instanceof KeyframeEffect) ||
+      !effect.target?.contains(element)
+    )
+      return false;
+    const moves = effect
+      .getKeyframes()
+      .some((frame) =>
+        Object.keys(frame).some((name) =>
+          /^(transform|translate|scale|left|top|right|bottom|margin|height|width)/.test(name),
+        ),
+      );
     return moves && effect.getComputedTiming().endTime !== Number.POSITIVE_INFINITY;
   });
 }
@@ -62,7 +93,9 @@ function obstacle(element: Element, need: Need): string | undefined {
   shown.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const hit = middle();
   if (isWithin(hit, element)) return undefined;
-  return hit ? `is covered by <${hit.localName}> ${JSON.stringify(tidy(hit.textContent, 80))}` : "is out of the window";
+  return hit
+    ? `is covered by <${hit.localName}> ${JSON.stringify(tidy(hit.textContent, 80))}`
+    : "is out of the window";
 }
 
 export async function awaitElement(target: string, need: Need, waitMs: number): Promise<Element> {
@@ -71,26 +104,33 @@ export async function awaitElement(target: string, need: Need, waitMs: number): 
     const problem = element && obstacle(element, need);
     if (element && !problem) return element;
     if (performance.now() < until) continue;
-    throw element ? new Failure("NOT_READY", `${target} ${problem}.`) : new Failure("NOT_FOUND", `Nothing matches ${target}.`);
+    throw element
+      ? new Failure("NOT_READY", `${target} ${problem}.`)
+      : new Failure("NOT_FOUND", `Nothing matches ${target}.`);
   }
 }
 
 function announce(element: Element): void {
-  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  for (const type of ["input", "change"])
+    element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
 }
 
 /** Returns whether keys are to follow. Pickers take none, and get the value here. */
 export function beginTyping(given: Element, text: string): boolean {
   const element = given instanceof HTMLLabelElement ? (given.control ?? given) : given;
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  const takesText = isField ? !element.readOnly && !/^(checkbox|radio|file|submit|button|reset|image)$/.test(element.type) : element instanceof HTMLElement && element.isContentEditable;
-  if (!takesText) throw new Failure("INVALID_ARGUMENTS", `That <${element.localName}> takes no text.`);
+  const takesText = isField
+    ? !element.readOnly && !/^(checkbox|radio|file|submit|button|reset|image)$/.test(element.type)
+    : element instanceof HTMLElement && element.isContentEditable;
+  if (!takesText)
+    throw new Failure("INVALID_ARGUMENTS", `That <${element.localName}> takes no text.`);
   (element as HTMLElement).focus();
   if (!isField) {
     getSelection()?.selectAllChildren(element);
     return true;
   }
-  if (element.type === "number" && !Number.isFinite(Number(text))) throw new Failure("INVALID_ARGUMENTS", "That field takes only a number.");
+  if (element.type === "number" && !Number.isFinite(Number(text)))
+    throw new Failure("INVALID_ARGUMENTS", "That field takes only a number.");
   if (!/^(date|time|datetime-local|month|week|color|range)$/.test(element.type)) {
     element.select();
     return true;
@@ -99,37 +139,58 @@ export function beginTyping(given: Element, text: string): boolean {
   element.value = text;
   if (element.value !== text.toLowerCase() && element.value !== text) {
     element.value = before;
-    throw new Failure("INVALID_ARGUMENTS", `A ${element.type} field does not take ${JSON.stringify(text)}. Dates are written as 2030-12-31.`);
+    throw new Failure(
+      "INVALID_ARGUMENTS",
+      `A ${element.type} field does not take ${JSON.stringify(text)}. Dates are written as 2030-12-31.`,
+    );
   }
   announce(element);
   return false;
 }
 
 export function choose(element: Element, wanted: string[]): void {
-  if (!(element instanceof HTMLSelectElement)) throw new Failure("INVALID_ARGUMENTS", "That is no <select>. Click it, and then its option.");
-  if (wanted.length > 1 && !element.multiple) throw new Failure("INVALID_ARGUMENTS", "It takes one option.");
+  if (!(element instanceof HTMLSelectElement))
+    throw new Failure("INVALID_ARGUMENTS", "That is no <select>. Click it, and then its option.");
+  if (wanted.length > 1 && !element.multiple)
+    throw new Failure("INVALID_ARGUMENTS", "It takes one option.");
   const options = [...element.options].filter((option) => !option.disabled);
   const chosen = wanted.map((words) => {
-    const option = options.find(({ label }) => tidy(label) === words) ?? options.find(({ value }) => value === words);
+    const option =
+      options.find(({ label }) => tidy(label) === words) ??
+      options.find(({ value }) => value === words);
     if (option) return option;
-    throw new Failure("NOT_FOUND", `It has no option ${JSON.stringify(words)}, but: ${tidy(options.map(({ label }) => label).join("|"), 4000)}`);
+    throw new Failure(
+      "NOT_FOUND",
+      `It has no option ${JSON.stringify(words)}, but: ${tidy(options.map(({ label }) => label).join("|"), 4000)}`,
+    );
   });
   for (const option of element.options) option.selected = chosen.includes(option);
   announce(element);
 }
 
 export function fileInputOf(element: Element): Element {
-  const input = element instanceof HTMLLabelElement ? element.control : (element.querySelector("input[type=file]") ?? element);
+  const input =
+    element instanceof HTMLLabelElement
+      ? element.control
+      : (element.querySelector("input[type=file]") ?? element);
   if (input?.matches("input[type=file]")) return input;
-  throw new Failure("INVALID_ARGUMENTS", "That is no file input. The snapshot lists those, hidden ones too.");
+  throw new Failure(
+    "INVALID_ARGUMENTS",
+    "That is no file input. The snapshot lists those, hidden ones too.",
+  );
 }
 
 /** The nearest thing around it that can move that way. */
 export function scrollAround(start: Element | null, left: number, top: number): void {
   const behavior = "instant";
-  for (let element = start ?? elementAt(innerWidth / 2, innerHeight / 2); element; element = element.parentElement) {
+  for (
+    let element = start ?? elementAt(innerWidth / 2, innerHeight / 2);
+    element;
+    element = element.parentElement
+  ) {
     const { scrollLeft, scrollTop } = element;
-    if (/auto|scroll/.test(getComputedStyle(element).overflow)) element.scrollBy({ left, top, behavior });
+    if (/auto|scroll/.test(getComputedStyle(element).overflow))
+      element.scrollBy({ left, top, behavior });
     if (element.scrollLeft !== scrollLeft || element.scrollTop !== scrollTop) return;
   }
   scrollBy({ left, top, behavior });
@@ -142,11 +203,16 @@ export async function stillness(): Promise<void> {
   const observer = new MutationObserver(() => {
     hasChanged = true;
   });
-  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  observer.observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+  });
   for (const until = performance.now() + MOST_MS; hasChanged && performance.now() < until; ) {
     hasChanged = false;
-    await Promise.race([new Promise(requestAnimationFrame), pause(50)]);
-    await pause(MOMENT_MS);
+    // Frameworks put work off until just after a frame.
+    await Promise.all([nextFrame().then(() => pause(0)), pause(MOMENT_MS)]);
   }
   observer.disconnect();
 }

@@ -2,8 +2,14 @@ import { controlRole, describe, givenName, tidy } from "./controls";
 import { referenceTo } from "./references";
 
 const MOST_CHARACTERS = 8_000_000;
-const GROUP_ROLES = new Set("navigation form dialog alertdialog alert menu listbox tablist".split(" "));
-const GROUP_TAGS = new Map([["nav", "navigation"], ["form", "form"], ["dialog", "dialog"]]);
+const GROUP_ROLES = new Set(
+  "navigation form dialog alertdialog alert menu listbox tablist".split(" "),
+);
+const GROUP_TAGS = new Map([
+  ["nav", "navigation"],
+  ["form", "form"],
+  ["dialog", "dialog"],
+]);
 
 /** The page as lines: its text as it flows, with each control in its place. */
 export class Outline {
@@ -21,7 +27,8 @@ export class Outline {
     // Nothing behind a modal dialog can be used.
     this.element(root.querySelector(":modal") ?? root, "auto");
     this.flush();
-    if (this.size > MOST_CHARACTERS) this.lines.push("[The page is too large; the rest is left out. Give a target.]");
+    if (this.size > MOST_CHARACTERS)
+      this.lines.push("[The page is too large; the rest is left out. Give a target.]");
   }
 
   private flush(): void {
@@ -40,8 +47,11 @@ export class Outline {
   private children(element: Element, style: CSSStyleDeclaration, showsText: boolean): void {
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const isFolded = element instanceof HTMLDetailsElement && !element.open;
-    const keepsLines = element.localName === "pre" || (element.localName === "code" && element.parentElement?.localName === "pre");
-    const cursor = element.firstElementChild || element.shadowRoot || assigned.length > 0 ? style.cursor : "";
+    const keepsLines =
+      element.localName === "pre" ||
+      (element.localName === "code" && element.parentElement?.localName === "pre");
+    const cursor =
+      element.firstElementChild || element.shadowRoot || assigned.length > 0 ? style.cursor : "";
     const visit = (node: Node): void => {
       if (node instanceof Element) {
         if (!isFolded || node.localName === "summary") this.element(node, cursor);
@@ -53,7 +63,9 @@ export class Outline {
       }
     };
     if (assigned.length > 0) assigned.forEach(visit);
-    else for (let node = (element.shadowRoot ?? element).firstChild; node; node = node.nextSibling) visit(node);
+    else
+      for (let node = (element.shadowRoot ?? element).firstChild; node; node = node.nextSibling)
+        visit(node);
   }
 
   private control(element: Element, role: string): void {
@@ -62,6 +74,15 @@ export class Outline {
     if (role !== "iframe") return;
     this.flush();
     this.frames.push([this.lines.length - (this.inRow ? 0 : 1), reference]);
+  }
+
+  /** Such as a tab's close button, or the field of a combobox. Their text is in its name already. */
+  private controlsWithin(element: Element): void {
+    if (!element.firstElementChild || element.localName === "select") return;
+    for (const inner of element.querySelectorAll("a, button, input, select, textarea, [role]")) {
+      const role = controlRole(inner);
+      if (role && inner.checkVisibility({ visibilityProperty: true })) this.control(inner, role);
+    }
   }
 
   private block(element: Element, inside: () => void): void {
@@ -94,29 +115,47 @@ export class Outline {
     const tag = element.localName;
     const role = controlRole(element);
     // Pages hide these, and show a label in their place.
-    const isStoodInFor = role === "file" || (element instanceof HTMLInputElement && display === "none" && element.labels?.[0]?.checkVisibility());
+    const isStoodInFor =
+      role === "file" ||
+      (element instanceof HTMLInputElement &&
+        display === "none" &&
+        element.labels?.[0]?.checkVisibility());
     if ((display === "none" && !isStoodInFor) || tag === "noscript") return;
     const isVisible = style.visibility === "visible";
     const inside = (): void => {
       if (role) {
         if (isVisible || isStoodInFor) this.control(element, role);
+        this.controlsWithin(element);
       } else if (tag === "img" || tag === "svg" || tag === "canvas" || tag === "video") {
-        const name = givenName(element) || tidy(element.getAttribute("alt"));
+        // A chart says what it shows in its labels.
+        const labels = [...element.querySelectorAll("text")].map((label) => label.textContent);
+        const name =
+          givenName(element) || tidy(element.getAttribute("alt") ?? labels.join(" "), 1000);
         const isClickable = style.cursor === "pointer" && outerCursor !== "pointer";
         if (isVisible && (name || isClickable || tag === "canvas" || tag === "video"))
           this.line += ` [${referenceTo(element)} ${tag}${name && ` ${JSON.stringify(name)}`}] `;
       } else {
-        const isClickable = element.hasAttribute("onclick") || (style.cursor === "pointer" && outerCursor !== "pointer");
-        if (isVisible && isClickable && tag !== "label") this.line += ` [${referenceTo(element)} clickable] `;
+        const isClickable =
+          element.hasAttribute("onclick") ||
+          (style.cursor === "pointer" && outerCursor !== "pointer");
+        if (isVisible && isClickable && tag !== "label")
+          this.line += ` [${referenceTo(element)} clickable] `;
         // A label's words are its control's name already.
-        this.children(element, style, isVisible && !(element instanceof HTMLLabelElement && element.control));
+        this.children(
+          element,
+          style,
+          isVisible && !(element instanceof HTMLLabelElement && element.control),
+        );
       }
     };
     if (display === "table-cell" || element.getAttribute("role")?.endsWith("cell")) {
       this.line += "| ";
       inside();
       this.line += " ";
-    } else if (tag !== "br" && (display.startsWith("inline") || display === "contents" || display === "none")) {
+    } else if (
+      tag !== "br" &&
+      (display.startsWith("inline") || display === "contents" || display === "none")
+    ) {
       inside();
     } else {
       this.block(element, inside);

@@ -37,12 +37,18 @@ export function find(target: string): Element | undefined {
   if (/^e\d+$/.test(target)) {
     const element = elements.get(Number(target.slice(1)))?.deref();
     if (element?.isConnected) return element;
-    throw new Failure("STALE_REFERENCE", `${target} is not on the page any more. Take a new browser_snapshot.`);
+    throw new Failure(
+      "STALE_REFERENCE",
+      `${target} is not on the page any more. Take a new browser_snapshot.`,
+    );
   }
   try {
     const found = selectAll(document, target);
     return found.find((element) => element.checkVisibility()) ?? found[0];
   } catch {
-    throw new Failure("INVALID_ARGUMENTS", `${JSON.stringify(target)} is neither a reference nor a CSS selector.`);
+    throw new Failure(
+      "INVALID_ARGUMENTS",
+      `${JSON.stringify(target)} is neither a reference nor a CSS selector.`,
+    );
   }
 }
