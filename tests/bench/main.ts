@@ -1,6 +1,7 @@
 // Entry point, started by ./run inside a private network namespace.
 
 import { networkInterfaces } from "node:os";
+import { browser } from "./scenarios/browser.ts";
 import { checkpoint } from "./scenarios/checkpoint.ts";
 import { dashboard } from "./scenarios/dashboard.ts";
 import { edit } from "./scenarios/edit.ts";
@@ -35,6 +36,7 @@ const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
     "index-300k": (scratch: Scratch) => searchIndex(scratch, largeTree(scratch)),
     checkpoint,
     relay,
+    browser,
     // Last, as it leaves a million audit records behind.
     dashboard,
   }),
