@@ -51,7 +51,8 @@ class StdioChannel : public Channel {
       : program_(std::move(program)), hear_(std::move(hear)) {}
 
   void send(int64_t id, std::string message, net::Headers) override {
-    if (!program_->send(std::move(message += '\n')) && id != 0)
+    message += '\n';
+    if (!program_->send(std::move(message)) && id != 0)
       hear_({.about = id, .message = fail(codes::busy, "is not reading its input")});
   }
 

@@ -13,7 +13,8 @@ constexpr size_t max_summary_bytes = 1 << 18;
 
 std::string approval_required(const storage::ApprovalRecord& record) {
   const std::string message = fmt::format(
-      "Nothing ran. Ask the owner to run `deskhand approvals approve {}`{}, then repeat this exact call, "
+      "Nothing ran. Ask the owner to approve it in the dashboard or run `deskhand approvals approve {}`{}, "
+      "then repeat this exact call, "
       "which waits "
       "for the decision.",
       record.id, record.requirement == Requirement::twice ? " twice" : "");

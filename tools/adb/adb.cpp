@@ -12,24 +12,33 @@
 namespace deskhand::tools::adb {
 namespace {
 
-/// The server needs USB, so it runs outside the sandbox, and stays as it would for the owner. It writes logs
-/// and keys where callers could plant links, unless it is given a home of its own.
+/// Any command can reach the server, and through a made-up device have it connect to any socket that it sees.
+/// So it is a job in the sandbox too, with a home of its own for its keys.
 Task<> ensure_server(Call& call, std::string program) {
   const auto port = static_cast<uint16_t>(call.settings().adb.port);
   const auto turn = CO_TRY(co_await call.take_turn("the adb server"));
   if (!os::is_port_free(port)) co_return {};
   const std::string home = call.context.home.android();
+  const std::string owners_key = os::join(call.context.home.user, ".android/adbkey");
   CO_TRY(os::make_folders(home, os::private_folder));
-  auto [ours, theirs] = CO_TRY(os::stream_pair());
-  CO_TRY(os::spawn({{program, "-L", fmt::format("tcp:{}", port), "fork-server", "server", "--reply-fd", "3"},
-                    {{"HOME", home},
-                     {"TMPDIR", home},
-                     {"ADB_VENDOR_KEYS", os::join(call.context.home.user, ".android/adbkey")}},
-                    {-1, -1, -1, theirs.get()}}));
-  theirs = {};
-  if (!os::read_some(ours.get()).starts_with("OK"))
-    co_return fail(codes::device, "The adb server did not start. The owner can try `adb start-server`.");
-  co_return {};
+  const os::PathRules usual = call.paths();
+  call.set_paths(call.snapshot().paths->with(
+      {{home, os::Access::writable, {}, false}, {owners_key, os::Access::read_only}}));
+  const auto server = co_await JobHandle::start(
+      call,
+      {.program = {.arguments = {"/bin/sh", "-c", R"(exec "$0" -L "$1" fork-server server --reply-fd 3 3>&1)",
+                                 program, fmt::format("tcp:{}", port)},
+                   .environment = {{"HOME", home}, {"TMPDIR", home}, {"ADB_VENDOR_KEYS", owners_key}},
+                   .folder = "/"},
+       .title = "The adb server",
+       .confinement = {.is_apart = true},
+       .cover = Cover::none});
+  call.set_paths(usual);
+  if (!server) co_return std::unexpected(server.error());
+  CO_TRY(co_await server->await_output(call, call.deadline, 0));
+  const std::string words = CO_TRY(output_of(*server));
+  co_return words.starts_with("OK") ? Result<>()
+                                    : fail(codes::device, "The adb server did not start. {}", words);
 }
 
 Task<std::string> ready_program(Call& call) {

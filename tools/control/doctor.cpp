@@ -174,7 +174,7 @@ Result<Check> check_errors(const Call& call) {
 
 struct Doctor {
   static constexpr ToolInfo info{"doctor", Risk::read, Profile::minimal,
-                                 "Check Deskhand's health; each problem comes with its fix."};
+                                 "Find Deskhand's problems, each with its fix."};
 
   struct Report {
     std::vector<Check> checks;

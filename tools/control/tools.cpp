@@ -50,9 +50,7 @@ struct WorkspaceInfo {
     }
   };
 
-  void describe(json::Fields& fields) {
-    fields.optional("path", path, "A directory or file in the project.");
-  }
+  void describe(json::Fields& fields) { fields.optional("path", path, "In the project."); }
 
   /// A folder's first instruction file. Its name is the caller's to point anywhere, so the rules apply.
   static std::optional<Instructions> instructions_in(Call& call, const std::string& folder) {
@@ -93,7 +91,7 @@ struct ApprovalRequest {
       .risk = Risk::draft,
       .profile = Profile::coding,
       .description =
-          "Ask the owner for one exception for this conversation: a path, a host, a command, or else the "
+          "Ask the owner for one exception for this conversation: a path, a host, a command, or the "
           "tool named in action. Repeat the call to wait for the answer.",
       .asks_owner = true};
   std::string action;

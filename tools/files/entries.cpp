@@ -35,7 +35,7 @@ struct Transfer {
 
   void describe(json::Fields& fields) {
     fields.required("from", from);
-    fields.required("to", to, "The full new path; its parents are created.");
+    fields.required("to", to, "The full new path.");
     fields.optional("overwrite", overwrite);
   }
 

@@ -36,7 +36,7 @@ struct Read {
     fields.optional("maxBytes", page.max_bytes, "Bound of the reply; 64 KB unless set.")
         .within(64, 10'000'000);
     fields.optional("encoding", page.encoding, encoding_doc);
-    fields.optional("withSha256", with_hash, "Also give the hash for expectedSha256.");
+    fields.optional("withSha256", with_hash, "For expectedSha256.");
   }
 
   Task<Text<PageFacts>> run(Call& call) const {

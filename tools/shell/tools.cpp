@@ -50,7 +50,7 @@ struct Bash : Launching {
 
   void describe(json::Fields& fields) {
     describe_launch(fields, "Stop it after this long; 30 minutes unless set.");
-    fields.optional("maxOutputBytes", most_bytes, "Of longer output, the start and the end are shown.")
+    fields.optional("maxOutputBytes", most_bytes, "Beyond it, the middle is left out.")
         .within(16, max_reply_bytes);
   }
 

@@ -42,13 +42,15 @@ std::string without_logins(std::string_view npmrc) {
 
 class Builder {
  public:
-  Builder(const PathRules& rules, int first_fd, bool shows_named_sockets)
-      : rules_(rules), first_fd_(first_fd), shows_named_sockets_(shows_named_sockets) {}
+  Builder(const PathRules& rules, int first_fd, bool is_apart)
+      : rules_(rules), first_fd_(first_fd), is_apart_(is_apart) {}
 
   Result<Layout> build() {
     // A socket folder that appears after a job has started could not be covered.
     std::ignore = make_folders(fmt::format("/tmp/tmux-{}", own_uid()), private_folder);
-    add({"--bind", "/proc", "/proc", "--dev", "/dev", "--tmpfs", "/dev/shm", "--remount-ro", "/dev"});
+    add({"--bind", "/proc", "/proc", "--dev", "/dev", "--tmpfs", "/dev/shm"});
+    if (is_apart_) add({"--dev-bind-try", "/dev/bus/usb", "/dev/bus/usb"});
+    add({"--remount-ro", "/dev"});
     TRY(fill_skeleton("/"));
     for (const PathRule& link : other_names_of_protected_files(rules_, layout_.witnesses)) {
       layout_.witnesses.add(link.path);
@@ -169,7 +171,7 @@ class Builder {
     if (info.kind == Kind::symlink) {
       if (in_skeleton) add({"--symlink", link_target(path), path});
     } else if ((access(path) == Access::hidden && names.empty() && path != rules_.home() && path != "/tmp") ||
-               (info.kind == Kind::other && !(shows_named_sockets_ && rules_.rule_for(path).path == path))) {
+               (info.kind == Kind::other && !(is_apart_ && rules_.rule_for(path).path == path))) {
       if (!in_skeleton) cover(path, info.kind);
       // In a project, git would record an absent file as deleted.
       const std::string_view folder = parent_of(path);
@@ -202,14 +204,14 @@ class Builder {
 
   const PathRules& rules_;
   int first_fd_;
-  bool shows_named_sockets_;
+  bool is_apart_;
   Layout layout_;
 };
 
 }  // namespace
 
-Result<Layout> lay_out(const PathRules& rules, int first_fd, bool shows_named_sockets) {
-  return Builder(rules, first_fd, shows_named_sockets).build();
+Result<Layout> lay_out(const PathRules& rules, int first_fd, bool is_apart) {
+  return Builder(rules, first_fd, is_apart).build();
 }
 
 }  // namespace deskhand::os

@@ -17,6 +17,7 @@ struct Layout {
   Witnesses witnesses;
 };
 
-Result<Layout> lay_out(const PathRules& rules, int first_fd, bool shows_named_sockets);
+/// One that `is_apart` shows USB devices, and the sockets that its rules name.
+Result<Layout> lay_out(const PathRules& rules, int first_fd, bool is_apart);
 
 }  // namespace deskhand::os

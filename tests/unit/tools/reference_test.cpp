@@ -69,7 +69,7 @@ void check_page(std::string_view name, const std::string& generated) {
 CAF_TEST(the page of tools is current) {
   std::string page;
   for (const Family& family : tools::gateway_families())
-    page += fmt::format("\n## Family `{}`\n{}", family.name, entries_of(family.tools, true));
+    page += fmt::format("\n## Family `{}`\n{}", family.name, entries_of(family.tools, !family.is_opt_in));
   check_page("tools.md", page);
 }
 
@@ -92,4 +92,7 @@ CAF_TEST(each profile keeps to its size) {
        {std::pair{Profile::minimal, 12U << 10}, {Profile::coding, 32U << 10}, {Profile::full, 64U << 10}}) {
     CAF_CHECK_LESS(catalog.listing({.tools = {profile}}).size(), most);
   }
+  Settings everything;
+  for (const Family& family : catalog.families()) everything.tools.features[std::string(family.name)] = true;
+  CAF_CHECK_LESS(catalog.listing(everything).size(), 64U << 10);
 }
