@@ -3,10 +3,13 @@
 import { networkInterfaces } from "node:os";
 import { browser } from "./scenarios/browser.ts";
 import { checkpoint } from "./scenarios/checkpoint.ts";
+import { crowd } from "./scenarios/crowd.ts";
 import { dashboard } from "./scenarios/dashboard.ts";
 import { edit } from "./scenarios/edit.ts";
+import { families } from "./scenarios/families.ts";
 import { flood } from "./scenarios/flood.ts";
 import { git } from "./scenarios/git.ts";
+import { growth } from "./scenarios/growth.ts";
 import { load } from "./scenarios/load.ts";
 import { read, readLarge } from "./scenarios/read.ts";
 import { relay } from "./scenarios/relay.ts";
@@ -37,6 +40,9 @@ const scenarios = new Map<string, (scratch: Scratch) => Promise<void>>(
     checkpoint,
     relay,
     browser,
+    families,
+    crowd,
+    growth,
     // Last, as it leaves a million audit records behind.
     dashboard,
   }),

@@ -1,12 +1,11 @@
 // Chromium, signed in to the dashboard of the scratch home's gateway.
 
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import type * as Playwright from "playwright-core";
-import { benchDir, deskhandBin } from "../support/paths.ts";
+import { benchDir } from "../support/paths.ts";
 import { patienceMs, run } from "../support/processes.ts";
 import type { Scratch } from "../support/scratch.ts";
+import { OwnerClient } from "./owner.ts";
 
 /** Runs in the page, where no round trip to the benchmark is counted. It gives epoch times. */
 const stopwatch = `globalThis.whenShown = (selector, text) => new Promise((resolve) => {
@@ -27,15 +26,12 @@ export class Dashboard {
   private constructor(
     private readonly browser: Playwright.Browser,
     readonly page: Playwright.Page,
-    private readonly url: string,
-    private readonly token: string,
+    readonly owner: OwnerClient,
   ) {}
 
   static async open(scratch: Scratch): Promise<Dashboard> {
     // It finds its own files by path, so it cannot be bundled.
     const { chromium }: typeof Playwright = createRequire(`${benchDir}/`)("playwright-core");
-    const { dashboardUrl } = JSON.parse(run(scratch, [deskhandBin, "status", "--json"]));
-    const token = readFileSync(join(scratch.home, ".deskhand/dashboard-token"), "utf8").trim();
     const browser = await chromium.launch({
       executablePath: run(scratch, ["sh", "-c", "command -v chromium"]).trim(),
       args: ["--disable-background-networking", "--disable-component-update"],
@@ -44,18 +40,10 @@ export class Dashboard {
     const page = await browser.newPage();
     page.setDefaultTimeout(patienceMs);
     await page.addInitScript(stopwatch);
-    const dashboard = new Dashboard(browser, page, dashboardUrl, token);
-    await page.goto((await dashboard.call<{ url: string }>("dashboard.link")).url);
+    const dashboard = new Dashboard(browser, page, new OwnerClient(scratch));
+    await page.goto((await dashboard.owner.ask<{ url: string }>("dashboard.link")).url);
     await page.getByText("Live calls").waitFor();
     return dashboard;
-  }
-
-  /** One of the owner's operations, called beside the browser. */
-  async call<Answer>(name: string): Promise<Answer> {
-    const headers = { "x-dashboard-token": this.token, connection: "close" };
-    const reply = await fetch(`${this.url}api/${name}`, { method: "POST", headers, body: "{}" });
-    if (!reply.ok) throw new Error(`${name}: ${await reply.text()}`);
-    return (await reply.json()) as Answer;
   }
 
   async leave(): Promise<void> {
@@ -67,7 +55,7 @@ export class Dashboard {
     await this.leave();
     const script = `globalThis.loaded = whenShown(${JSON.stringify(selector)}, "")`;
     const waiting = await this.page.addInitScript(script);
-    await this.page.goto(`${this.url}#/${path}`, { waitUntil: "commit" });
+    await this.page.goto(`${this.owner.url}#/${path}`, { waitUntil: "commit" });
     const ms = await this.evaluate("loaded.then((at) => at - performance.timeOrigin)");
     await waiting.dispose();
     return ms;
@@ -95,6 +83,7 @@ export class Dashboard {
   }
 
   close(): Promise<void> {
+    this.owner.close();
     return this.browser.close();
   }
 

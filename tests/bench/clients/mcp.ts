@@ -18,8 +18,9 @@ export interface Message {
 /** Calls a tool and returns its text; throws if the server reports a failure. */
 export type CallTool = (name: string, args: object) => Promise<string>;
 
-export function toolCall(name: string, args: object): object {
-  return { method: "tools/call", params: { name, arguments: args } };
+export function toolCall(name: string, args: object, conversation?: string): object {
+  const _meta = conversation && { "openai/session": conversation };
+  return { method: "tools/call", params: { name, arguments: args, _meta } };
 }
 
 export function textOf(result: ToolResult): string {

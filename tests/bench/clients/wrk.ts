@@ -9,6 +9,8 @@ import type { HttpClient } from "./http.ts";
 export interface Load {
   callers: number;
   seconds: number;
+  /** Stops early after about this many calls. */
+  atMost?: number;
   /** A JSON-RPC request without `jsonrpc` and `id`. */
   request: object;
   /** Text that every reply must hold. */
@@ -44,7 +46,7 @@ export function runLoad(scratch: Scratch, client: HttpClient, load: Load): LoadR
     JSON.stringify(load.request),
     load.expected,
     String(firstId),
-    String(maxCalls),
+    String(Math.min(load.atMost ?? maxCalls, maxCalls)),
   ]);
   const result: LoadResult = JSON.parse(output.slice(output.lastIndexOf("{")));
   if (result.wrong > 0 || result.calls === 0) {

@@ -1,9 +1,12 @@
-// Baselines: the plain programs, with no server between them and the caller.
+// Baselines: the plain programs, and an HTTP server that does nothing but read a file.
 
 import { join } from "node:path";
+import { HttpClient } from "../clients/http.ts";
 import { Launcher } from "../clients/launcher.ts";
-import { peerModules } from "../support/paths.ts";
-import type { Contender, Git, Glob, Grep, Shell } from "./contender.ts";
+import { toolCall } from "../clients/mcp.ts";
+import { bareBeastBin, peerModules } from "../support/paths.ts";
+import { Child } from "../support/processes.ts";
+import type { Contender, Git, Glob, Grep, OverHttp, Reader, Shell } from "./contender.ts";
 
 function bare<Jobs>(name: string, jobs: (launcher: Launcher) => Jobs): Contender<Jobs> {
   return {
@@ -11,6 +14,27 @@ function bare<Jobs>(name: string, jobs: (launcher: Launcher) => Jobs): Contender
     async start(scratch) {
       const launcher = new Launcher(scratch);
       return { ...jobs(launcher), stop: () => launcher.stop() };
+    },
+  };
+}
+
+/** Answers every request with the file at `served`, so it has no session to open. */
+export function bareBeast(served: string): Contender<Reader & OverHttp> {
+  return {
+    name: "Bare Beast handler",
+    async start(scratch) {
+      const server = new Child(scratch, [bareBeastBin, served]);
+      const port = Number(await server.waitFor(/^\d+\n/));
+      const http = new HttpClient(new URL(`http://127.0.0.1:${port}/mcp`));
+      return {
+        http,
+        read: ({ path }) => http.call("read", { path }),
+        readRequest: (path) => toolCall("read", { path }),
+        async stop() {
+          http.close();
+          await server.stop();
+        },
+      };
     },
   };
 }

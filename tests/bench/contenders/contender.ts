@@ -1,6 +1,7 @@
 // What a scenario may ask of a contender. Each job returns the text that a caller would get.
 
 import type { HttpClient } from "../clients/http.ts";
+import type { CallTool } from "../clients/mcp.ts";
 import type { Scratch } from "../support/scratch.ts";
 
 export interface Contender<Jobs> {
@@ -11,9 +12,16 @@ export interface Contender<Jobs> {
 
 export type Running<Jobs> = Jobs & { stop(): Promise<void> };
 
-export interface Files {
+export interface Caller {
+  call: CallTool;
+}
+
+export interface Reader {
   /** Reads a whole file. Sizes are given for the tools that would otherwise cut it. */
   read(file: { path: string; lines: number; bytes: number }): Promise<string>;
+}
+
+export interface Files extends Reader {
   edit(path: string, oldText: string, newText: string): Promise<string>;
 }
 

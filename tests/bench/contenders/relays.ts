@@ -1,17 +1,16 @@
 // The ways to reach a stdio server: directly, through Deskhand and through mcp-proxy.
 
+import { join } from "node:path";
 import { HttpClient } from "../clients/http.ts";
-import type { CallTool } from "../clients/mcp.ts";
 import { StdioClient } from "../clients/stdio.ts";
-import { deskhandBin } from "../support/paths.ts";
+import { deskhandBin, testModules } from "../support/paths.ts";
 import { Child, run } from "../support/processes.ts";
-import type { Contender, Server } from "./contender.ts";
+import type { Caller, Contender, Server } from "./contender.ts";
 import type { Gateway } from "./deskhand.ts";
 import { startProxy } from "./proxy.ts";
 
-export interface Caller {
-  call: CallTool;
-}
+const everything = join(testModules, "@modelcontextprotocol/server-everything/dist/index.js");
+export const echoCommand = [process.execPath, everything, "stdio"];
 
 export interface Relay extends Caller, Server {
   /** Another client, not yet initialised. */

@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Dashboard } from "../clients/browser.ts";
-import { toolCall } from "../clients/mcp.ts";
-import { runLoad } from "../clients/wrk.ts";
-import { deskhandHttp } from "../contenders/deskhand.ts";
+import { deskhandHttp, type RunningGateway } from "../contenders/deskhand.ts";
 import { expectReply } from "../support/checks.ts";
+import { addRecords } from "../support/history.ts";
 import { untilIdle } from "../support/processes.ts";
 import { failedRow, figure, printTable, ratio } from "../support/report.ts";
 import { median, percentile, timed } from "../support/samples.ts";
-import { type Scratch, sampleFile } from "../support/scratch.ts";
+import type { Scratch } from "../support/scratch.ts";
 
 const wantedRecords = Number(process.env.BENCH_AUDIT_RECORDS ?? 1_000_000);
 const lines = 100;
@@ -16,11 +15,9 @@ const floodBytes = 200_000_000;
 const records = "[aria-label=Records]";
 const screen = ".xterm-rows";
 
-type Gateway = Awaited<ReturnType<typeof deskhandHttp.start>>;
-
 interface Setting {
   scratch: Scratch;
-  gateway: Gateway;
+  gateway: RunningGateway;
   browser: Dashboard;
 }
 
@@ -100,13 +97,9 @@ const needle = (round: number) => `needle${round}x`;
 
 /** Makes real calls, the needles first. Resolves to the number of records. */
 async function fillAudit({ scratch, gateway, browser }: Setting): Promise<number> {
-  const { path } = sampleFile(scratch, 64);
   for (let round = 0; round < runs; round++) await gateway.shell(`: ${needle(round)}`);
-  const load = { callers: 32, request: toolCall("read", { path }), expected: "sample_0" };
-  for (let made = 0; made < wantedRecords; ) {
-    made += runLoad(scratch, gateway.http, { ...load, seconds: 1 }).calls;
-  }
-  const { records: count } = await browser.call<{ records: number }>("audit.verify");
+  addRecords(scratch, gateway, wantedRecords);
+  const { records: count } = await browser.owner.ask<{ records: number }>("audit.verify");
   for (const pid of gateway.pids()) await untilIdle(pid);
   return count;
 }
@@ -131,7 +124,7 @@ async function audit(setting: Setting): Promise<string[][]> {
 }
 
 export async function dashboard(scratch: Scratch): Promise<void> {
-  let gateway: Gateway | undefined;
+  let gateway: RunningGateway | undefined;
   let browser: Dashboard | undefined;
   const rows: string[][] = [];
   try {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { textOf, toolCall } from "../clients/mcp.ts";
 import { bareBash } from "../contenders/bare.ts";
-import { deskhandHttp } from "../contenders/deskhand.ts";
+import { deskhandHttp, type RunningGateway } from "../contenders/deskhand.ts";
 import { expectFile, expectReply } from "../support/checks.ts";
 import { residentMb } from "../support/memory.ts";
 import { failedRow, figure, printTable, ratio } from "../support/report.ts";
@@ -17,8 +17,6 @@ const command = `echo first; yes '${line}' | head -c ${bytes}; echo last`;
 const printedBytes = bytes + "first\nlast\n".length;
 const runs = 5;
 const maxReadsPerRun = 60_000;
-
-type Gateway = Awaited<ReturnType<typeof deskhandHttp.start>>;
 
 /** Collects the times of a command, and what a second caller saw while it ran. */
 class Watcher {
@@ -52,7 +50,7 @@ class Watcher {
   }
 }
 
-async function measure(scratch: Scratch, gateway: Gateway): Promise<string[][]> {
+async function measure(scratch: Scratch, gateway: RunningGateway): Promise<string[][]> {
   const file = sampleFile(scratch, 4096);
   const output = join(scratch.home, "flood.out");
   const bash = await bareBash.start(scratch);
@@ -100,7 +98,7 @@ async function measure(scratch: Scratch, gateway: Gateway): Promise<string[][]> 
 }
 
 export async function flood(scratch: Scratch): Promise<void> {
-  let gateway: Gateway | undefined;
+  let gateway: RunningGateway | undefined;
   let rows: string[][];
   try {
     gateway = await deskhandHttp.start(scratch);

@@ -1,17 +1,19 @@
 import { type LoadResult, runLoad } from "../clients/wrk.ts";
+import { bareBeast } from "../contenders/bare.ts";
 import type { Contender, OverHttp } from "../contenders/contender.ts";
 import { deskhandHttp } from "../contenders/deskhand.ts";
 import { filesystemHttp } from "../contenders/filesystem.ts";
 import { failedRow, figure, printTable, ratio } from "../support/report.ts";
 import { type Scratch, sampleFile } from "../support/scratch.ts";
 
+const bytes = 4096;
 const callers = 32;
 const seconds = 4;
 // Node needs this long to compile its hot paths.
 const warmUpSeconds = 3;
 
 async function measure(scratch: Scratch, contender: Contender<OverHttp>): Promise<LoadResult> {
-  const file = sampleFile(scratch, 4096);
+  const file = sampleFile(scratch, bytes);
   const lastLine = file.text.trimEnd().split("\n").at(-1);
   const server = await contender.start(scratch);
   const request = server.readRequest(file.path);
@@ -27,7 +29,11 @@ async function measure(scratch: Scratch, contender: Contender<OverHttp>): Promis
 export async function load(scratch: Scratch): Promise<void> {
   const rows: string[][] = [];
   let deskhandRate: number | undefined;
-  for (const contender of [deskhandHttp, filesystemHttp]) {
+  for (const contender of [
+    deskhandHttp,
+    filesystemHttp,
+    bareBeast(sampleFile(scratch, bytes).path),
+  ]) {
     try {
       const result = await measure(scratch, contender);
       const rate = result.calls / result.seconds;

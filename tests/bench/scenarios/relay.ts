@@ -1,12 +1,11 @@
 // What it costs to put a stdio server behind Deskhand.
 
-import { join } from "node:path";
-import type { Contender } from "../contenders/contender.ts";
-import { deskhandHttp, type Gateway } from "../contenders/deskhand.ts";
+import type { Caller, Contender } from "../contenders/contender.ts";
+import { type Gateway, withGateway } from "../contenders/deskhand.ts";
 import { filesystemCommand } from "../contenders/filesystem.ts";
 import {
-  type Caller,
   direct,
+  echoCommand,
   type Relay,
   type Route,
   throughDeskhand,
@@ -15,7 +14,6 @@ import {
 import { expectReply } from "../support/checks.ts";
 import { type Comparison, measure } from "../support/compare.ts";
 import { commandLine, residentMb, withDescendants } from "../support/memory.ts";
-import { benchDir } from "../support/paths.ts";
 import { failedRow, figure, printTable, ratio } from "../support/report.ts";
 import { median, percentile, timed } from "../support/samples.ts";
 import { type Scratch, sampleFile } from "../support/scratch.ts";
@@ -23,24 +21,8 @@ import { type Scratch, sampleFile } from "../support/scratch.ts";
 const callers = 50;
 const callsEach = 100;
 
-// From the tests' install, as the peers' folder is also the tree that the search scenarios use.
-const everything = join(
-  benchDir,
-  "../node_modules/@modelcontextprotocol/server-everything/dist/index.js",
-);
-const echoCommand = [process.execPath, everything, "stdio"];
-
 function expectEcho(reply: string, message: string): void {
   expectReply(reply === `Echo: ${message}`, `an echo of ${message}`, reply);
-}
-
-async function withGateway(scratch: Scratch, work: (gateway: Gateway) => Promise<void>) {
-  const gateway = await deskhandHttp.start(scratch);
-  try {
-    await work(gateway);
-  } finally {
-    await gateway.stop();
-  }
 }
 
 /** The first contender is the server itself, and the last is mcp-proxy. */

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Launcher } from "../clients/launcher.ts";
 import { ripgrepArgs } from "../contenders/bare.ts";
-import { deskhandHttp } from "../contenders/deskhand.ts";
+import { type RunningGateway, withGateway } from "../contenders/deskhand.ts";
 import { expectSame, extract } from "../support/checks.ts";
 import { privateMb } from "../support/memory.ts";
 import { run, untilIdle } from "../support/processes.ts";
@@ -20,8 +20,6 @@ interface Search {
   ripgrep: string[];
   result: RegExp;
 }
-
-type Gateway = Awaited<ReturnType<typeof deskhandHttp.start>>;
 
 const place = /^([^:\n]+:\d+):/gm;
 // No match of either need hold four given characters in a row.
@@ -73,7 +71,7 @@ class Race {
     this.launcher = new Launcher(scratch);
   }
 
-  async once(gateway: Gateway, { tool, input, ripgrep, result }: Search) {
+  async once(gateway: RunningGateway, { tool, input, ripgrep, result }: Search) {
     const { path } = this.tree;
     const theirs = await timed(() => this.launcher.run("rg", ...ripgrep));
     const ours = await timed(() => gateway.http.call(tool, { path, maxResults: 2000, ...input }));
@@ -82,22 +80,13 @@ class Race {
     return { ours: ours.ms, theirs: theirs.ms };
   }
 
-  async withGateway<T>(work: (gateway: Gateway) => Promise<T>): Promise<T> {
-    const gateway = await deskhandHttp.start(this.scratch);
-    try {
-      return await work(gateway);
-    } finally {
-      await gateway.stop();
-    }
-  }
-
   /** Without a gateway, each search gets a new one. */
-  async row(name: string, searches: Search[], gateway?: Gateway): Promise<void> {
+  async row(name: string, searches: Search[], gateway?: RunningGateway): Promise<void> {
     try {
       const times = [];
       for (const search of searches) {
-        const once = (on: Gateway) => this.once(on, search);
-        times.push(await (gateway ? once(gateway) : this.withGateway(once)));
+        const once = (on: RunningGateway) => this.once(on, search);
+        times.push(await (gateway ? once(gateway) : withGateway(this.scratch, once)));
       }
       const ours = median(times.map((time) => time.ours));
       const theirs = median(times.map((time) => time.theirs));
@@ -124,7 +113,7 @@ export async function searchIndex(scratch: Scratch, tree: Tree): Promise<void> {
 
   const race = new Race(scratch, tree);
   await race.row("First grep, on a new gateway", greps.splice(0, calls));
-  const memory = await race.withGateway(async (gateway) => {
+  const memory = await withGateway(scratch, async (gateway) => {
     const [pid = 0] = gateway.pids();
     const growthAfter = async (search: Search) => {
       const before = privateMb(pid);

@@ -4,23 +4,30 @@ import type { Contender, Files, Server } from "../contenders/contender.ts";
 import { deskhandHttp, deskhandStdio } from "../contenders/deskhand.ts";
 import { filesystemHttp, filesystemStdio } from "../contenders/filesystem.ts";
 import { expectFile } from "../support/checks.ts";
-import { residentMb, withDescendants } from "../support/memory.ts";
+import { contextSwitches, residentMb, withDescendants } from "../support/memory.ts";
 import { failedRow, figure, printTable, ratio } from "../support/report.ts";
-import { median, timed } from "../support/samples.ts";
+import { median, sum, timed } from "../support/samples.ts";
 import { type Scratch, sampleFile } from "../support/scratch.ts";
 
 const starts = 3;
-const idleMs = 1000;
+// Long enough for the read's record to be committed, which is work and not idling.
+const settleMs = 2000;
+const watchMs = 3000;
 
 /** One untimed start, which also fills the page cache and sets up the contender's home. */
-async function idleMemory(scratch: Scratch, contender: Contender<Files & Server>) {
+async function idle(scratch: Scratch, contender: Contender<Files & Server>) {
   const file = sampleFile(scratch, 4096);
   const server = await contender.start(scratch);
   try {
     expectFile(await server.read(file), file.text);
-    await sleep(idleMs);
-    const pids = withDescendants(server.pids());
-    return { processes: pids.length, mb: pids.reduce((sum, pid) => sum + residentMb(pid), 0) };
+    // Asking for these may wake the server.
+    const roots = server.pids();
+    await sleep(settleMs);
+    const pids = withDescendants(roots);
+    const mb = sum(pids.map(residentMb));
+    const before = sum(pids.map(contextSwitches));
+    await sleep(watchMs);
+    return { processes: pids.length, mb, wakeUps: sum(pids.map(contextSwitches)) - before };
   } finally {
     await server.stop();
   }
@@ -47,7 +54,7 @@ export async function start(scratch: Scratch): Promise<void> {
     commander,
   ]) {
     try {
-      const { processes, mb } = await idleMemory(scratch, contender);
+      const { processes, mb, wakeUps } = await idle(scratch, contender);
       const ms = await startTime(scratch, contender);
       if (contender === deskhandHttp) reference = { ms, mb };
       rows.push([
@@ -57,16 +64,26 @@ export async function start(scratch: Scratch): Promise<void> {
         figure(mb),
         ratio(mb, reference?.mb),
         String(processes),
+        String(wakeUps),
       ]);
     } catch (error) {
       rows.push(failedRow(contender.name, error));
     }
   }
   printTable(
-    "Start and idle memory",
+    "Start and idling",
     `From launch to the reply to \`initialize\`, median of ${starts}; \`deskhand stdio\` also ` +
-      `starts its gateway. RSS is summed over all processes, ${idleMs / 1000} s after one read.`,
-    ["Contender", "Start ms", "/ Deskhand HTTP", "Idle RSS MB", "/ Deskhand HTTP", "Processes"],
+      `starts its gateway. RSS is summed over all processes, ${settleMs / 1000} s after one read. ` +
+      `Wake-ups are the context switches of all their threads in the next ${watchMs / 1000} s.`,
+    [
+      "Contender",
+      "Start ms",
+      "/ Deskhand HTTP",
+      "Idle RSS MB",
+      "/ Deskhand HTTP",
+      "Processes",
+      "Wake-ups",
+    ],
     rows,
   );
 }

@@ -6,20 +6,23 @@ import { failedRow, figure, printTable, ratio } from "./report.ts";
 import { median, percentile, timed } from "./samples.ts";
 import type { Scratch } from "./scratch.ts";
 
-export interface Comparison<Jobs> {
-  title: string;
-  note: string;
+export interface Trial<Jobs> {
   contenders: Contender<Jobs>[];
+  /** Runs before every call, off the clock. */
+  before?(): Promise<void>;
   /** The timed part. */
   call(jobs: Jobs): Promise<string>;
   /** Throws on a wrong reply. Runs after every call, off the clock. */
-  check(reply: string): void;
+  check(reply: string, jobs: Jobs): void | Promise<void>;
+}
+
+export interface Comparison<Jobs> extends Trial<Jobs> {
+  title: string;
+  note: string;
 }
 
 // Contenders take short turns, so that a noisy moment on the machine is shared among them.
-const rounds = 5;
-const turnMs = 300;
-const warmUpMs = 500;
+const usualPace = { rounds: 5, turnMs: 300, warmUpMs: 500 };
 const maxCallsPerTurn = 5000;
 // Slow calls get more time, up to this much, to reach one sample a round.
 const maxTotalMs = 4000;
@@ -38,7 +41,8 @@ export async function compare<Jobs>(scratch: Scratch, comparison: Comparison<Job
 /** The timings alone, for a scenario that prints a table of its own. */
 export async function measure<Jobs>(
   scratch: Scratch,
-  comparison: Comparison<Jobs>,
+  comparison: Trial<Jobs>,
+  { rounds, turnMs, warmUpMs } = usualPace,
 ): Promise<Entry<Jobs>[]> {
   const entries: Entry<Jobs>[] = [];
   for (const { name, start } of comparison.contenders) {
@@ -59,15 +63,16 @@ export async function measure<Jobs>(
   return entries;
 }
 
-async function takeTurn<Jobs>(comparison: Comparison<Jobs>, entry: Entry<Jobs>, forMs: number) {
+async function takeTurn<Jobs>(comparison: Trial<Jobs>, entry: Entry<Jobs>, forMs: number) {
   const { running } = entry;
   const samples: number[] = [];
   if (!running || entry.failure) return samples;
   const deadline = performance.now() + forMs;
   try {
     do {
+      await comparison.before?.();
       const { ms, value } = await timed(() => comparison.call(running));
-      comparison.check(value);
+      await comparison.check(value, running);
       samples.push(ms);
     } while (performance.now() < deadline && samples.length < maxCallsPerTurn);
   } catch (error) {

@@ -1,10 +1,11 @@
-// Memory figures from /proc.
+// Memory and other figures of processes, from /proc.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { sum } from "./samples.ts";
 
-function statusField(pid: number, name: string): number {
+function statusField(pid: number, name: string, file = "status"): number {
   try {
-    const status = readFileSync(`/proc/${pid}/status`, "utf8");
+    const status = readFileSync(`/proc/${pid}/${file}`, "utf8");
     return Number(new RegExp(`^${name}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0);
   } catch {
     // The process has just ended.
@@ -14,6 +15,23 @@ function statusField(pid: number, name: string): number {
 
 export function residentMb(pid: number): number {
   return statusField(pid, "VmRSS") / 1024;
+}
+
+export function peakMb(pid: number): number {
+  return statusField(pid, "VmHWM") / 1024;
+}
+
+/** Each page is divided among the processes that share it, so these can be summed. */
+export function proportionalMb(pid: number): number {
+  return statusField(pid, "Pss", "smaps_rollup") / 1024;
+}
+
+/** How often its threads have left a core so far. A sleeping thread adds one each time it wakes. */
+export function contextSwitches(pid: number): number {
+  const ofThread = (thread: string) =>
+    statusField(pid, "voluntary_ctxt_switches", `task/${thread}/status`) +
+    statusField(pid, "nonvoluntary_ctxt_switches", `task/${thread}/status`);
+  return sum(readdirSync(`/proc/${pid}/task`).map(ofThread));
 }
 
 /** Heap and stacks, leaving out mapped files such as the database. */

@@ -15,3 +15,7 @@ export function percentile(samples: number[], percent: number): number {
 export function median(samples: number[]): number {
   return percentile(samples, 50);
 }
+
+export function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
