@@ -216,7 +216,7 @@ test("however few descriptors are left, a call is right or says why it failed", 
   await tools.call("bash", { command: "true" });
   const wrong = [];
   let failures = 0;
-  for (const spare of [0, 1, 2, 3, 4, 5, 6, 8, 12]) {
+  for (const spare of [-2, -1, 0, 1, 2, 3, 4, 5, 6, 10]) {
     const folder = home.project.folder(`with-${spare}`);
     const env = `KEY_PASSWORD=dummy-${spare}-0123456789\n`;
     const original = { "a.txt": "alpha\none\n", "src/deep/b.txt": "beta\n", ".env": env };
@@ -262,7 +262,7 @@ test("a rule that is added while descriptors have run out is not missed", async 
   const { home, gateway, tools } = await startGateway(t, { files });
   const limit = descriptorLimit(t, gateway);
   await tools.call("read", READ);
-  limit.leave(0);
+  limit.exhaust();
   const settings = { gateway: { port: 0 }, security: { hiddenPaths: ["~/project/a.txt"] } };
   home.write({ ".deskhand/config.json": JSON.stringify(settings) });
   await tools.failure("read", READ);
@@ -279,7 +279,7 @@ test("callers and jobs that meet exhausted descriptors go on once some are free"
   const job = { processId: meta.processId, waitMs: 30_000 };
   await tools.call("shell_get_output", { ...job, pattern: "ready" });
 
-  limit.leave(0);
+  limit.exhaust();
   const sockets = await Promise.all(numbered(20, () => http.socket()));
   const replies = sockets.map((socket) => once(socket, "data"));
   for (const socket of sockets) socket.write(rawRequest(http, toolCall("workspace_info", {})));

@@ -80,14 +80,17 @@ export function usageOf(pid) {
   };
 }
 
-/** `leave(count)` lets the gateway open about so many more descriptors, until `restore()`. */
+/** Lets the gateway open no more descriptors, or about `count` more, until `restore()`. */
 export function descriptorLimit(t, { pid, home }) {
   const prlimit = (...args) =>
     execFileSync("prlimit", [`--pid=${pid}`, ...args], { env: home.env, encoding: "utf8" });
   const original = prlimit("--nofile", "--noheadings", "--output=SOFT").trim();
   const restore = () => prlimit(`--nofile=${original}:`);
   defer(t, () => isAlive(pid) && restore());
-  // The limit bounds a new descriptor's number. Only the standard three surely have no gap.
-  const leave = (count) => prlimit(`--nofile=${count === 0 ? 3 : descriptorsOf(pid) + count}:`);
-  return { leave, restore };
+  return {
+    exhaust: () => prlimit("--nofile=3:"),
+    // The limit bounds a new descriptor's number, so each open one above it leaves one more.
+    leave: (count) => prlimit(`--nofile=${descriptorsOf(pid) + count}:`),
+    restore,
+  };
 }
