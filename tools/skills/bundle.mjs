@@ -10,7 +10,9 @@ const here = fileURLToPath(new URL(".", import.meta.url));
 const { build } = createRequire(`${modules}/`)("esbuild");
 
 const { outputFiles } = await build({
-  entryPoints: ["runner", "hooks", "sdk", "testing"].map((name) => join(here, "runtime", `${name}.ts`)),
+  entryPoints: ["runner", "hooks", "sdk", "testing"].map((name) =>
+    join(here, "runtime", `${name}.ts`),
+  ),
   nodePaths: [modules],
   tsconfigRaw: {},
   bundle: true,

@@ -46,12 +46,14 @@ void SkillTool::describe(json::Fields& fields) {
   fields.required("description", description).within(0, 4000);
   fields.required("riskLevel", risk).within(0, 4);
   fields.required("inputSchema", input_schema);
+  fields.optional("outputSchema", output_schema);
   fields.optional("secrets", secrets);
   fields.tolerate_others();
 }
 
 void Manifest::describe(json::Fields& fields) {
   fields.required("name", name);
+  fields.optional("displayName", display_name);
   fields.required("version", version).within(1, 100);
   fields.optional("description", description).within(0, 4000);
   fields.required("entry", entry);

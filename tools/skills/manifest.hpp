@@ -50,6 +50,8 @@ struct SkillTool {
   json::Object input_schema;
   /// If set, it gets only these of the skill's.
   std::optional<std::vector<std::string>> secrets;
+  /// For callers to read. It is not checked.
+  std::optional<json::Object> output_schema;
 
   void describe(json::Fields& fields);
 };
@@ -61,6 +63,7 @@ struct Manifest {
   std::string entry;
   Permissions permissions;
   std::vector<SkillTool> tools;
+  std::optional<std::string> display_name;
 
   void describe(json::Fields& fields);
 

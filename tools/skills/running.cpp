@@ -186,12 +186,17 @@ Result<JobOrder> tool_order(Call& call, const Skill& skill, const SkillTool& too
 
 Result<std::optional<JobOrder>> test_order(Call& call, const Skill& skill) {
   static const RE2 test(R"(tests?/.*\.test\.m?[jt]s)");
+  const std::string entry = os::join(skill.folder, skill.manifest.entry);
   std::vector<std::string> tests;
   for (const std::string& file : skill.files) {
     if (RE2::FullMatch(file, test)) tests.push_back(os::join(skill.folder, file));
   }
-  if (tests.empty()) return std::nullopt;
-  JobOrder order = TRY(Cell(call, skill).order(tests[0], tests));
+  if (tests.empty() && !is_for_node(entry)) return std::nullopt;
+  std::vector<std::string> tools;
+  for (const SkillTool& tool : skill.manifest.tools) tools.push_back(tool.name);
+  JobOrder order = TRY(Cell(call, skill).order(tests.empty() ? entry : tests[0], {"test"}));
+  order.program.input =
+      json::object_of("entry", is_for_node(entry) ? entry : "", "tools", tools, "tests", tests);
   order.title = "the tests of the skill " + skill.manifest.name;
   return order;
 }

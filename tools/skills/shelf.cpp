@@ -58,7 +58,9 @@ Result<Skill> Skill::in_folder(const std::string& folder) {
                : fail(codes::invalid, "The skill has no {}.", name);
   };
   TRY(needs("skill.json"));
-  const auto manifest = Manifest::read(TRY(read_json_file(os::join(folder, "skill.json"))).root());
+  const auto document =
+      json::Document::parse(TRY(json_file_text(os::join(folder, "skill.json"))), json::Origin::person);
+  const auto manifest = document ? Manifest::read(document->root()) : std::unexpected(document.error());
   if (!manifest) return fail(codes::invalid, "In skill.json: {}", manifest.error().message);
   skill.manifest = *manifest;
   TRY(needs("README.md"));

@@ -1,9 +1,9 @@
-/** Runs one tool of a skill, or with arguments, those test files. */
+/** Runs one tool of a skill, or with the argument `test`, its tests. */
 import { readFileSync } from "node:fs";
 import { register } from "node:module";
 import { pathToFileURL } from "node:url";
 import { connectThrough } from "./proxy";
-import type { SkillDefinition } from "./sdk";
+import type { SkillDefinition, SkillToolDefinition } from "./sdk";
 
 interface Request {
   entry: string;
@@ -13,13 +13,39 @@ interface Request {
   workspaceDir: string;
 }
 
-async function run({ entry, tool, input, secrets, workspaceDir }: Request): Promise<unknown> {
-  process.chdir(workspaceDir);
+async function toolOf(entry: string, tool: string): Promise<SkillToolDefinition> {
   const skill: SkillDefinition | undefined = (await import(pathToFileURL(entry).href)).default;
   const definition = skill?.tools?.[tool];
   if (!definition) throw new Error(`Its entry's default export has no tool "${tool}".`);
-  const parsed = definition.inputSchema.safeParse(input);
-  if (!parsed.success) throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join(".") || "input"}: ${message}`).join("; "));
+  return definition;
+}
+
+/** `entry` is empty if it is not for Node. */
+async function test({
+  entry,
+  tools,
+  tests,
+}: {
+  entry: string;
+  tools: string[];
+  tests: string[];
+}): Promise<void> {
+  for (const tool of entry ? tools : []) await toolOf(entry, tool);
+  if (tests.length === 0)
+    process.stdout.write("Its entry loads. It has no tests.\n", () => process.exit());
+  for (const file of tests) await import(pathToFileURL(file).href);
+}
+
+async function run({ entry, tool, input, secrets, workspaceDir }: Request): Promise<unknown> {
+  process.chdir(workspaceDir);
+  const definition = await toolOf(entry, tool);
+  const parsed = await definition.inputSchema.safeParseAsync(input);
+  if (!parsed.success)
+    throw new Error(
+      parsed.error.issues
+        .map(({ path, message }) => `${path.join(".") || "input"}: ${message}`)
+        .join("; "),
+    );
   return definition.handler(parsed.data, {
     workspaceDir,
     getSecret: async (name) => (Object.hasOwn(secrets, name) ? secrets[name] : undefined),
@@ -41,12 +67,16 @@ register("./hooks.mjs", import.meta.url);
 // The sandbox sets this where a program has a network of its own.
 if (process.env.NODE_USE_ENV_PROXY) connectThrough(new URL(process.env.https_proxy ?? ""));
 
-if (process.argv.length > 2) {
-  for (const file of process.argv.slice(2)) await import(pathToFileURL(file).href);
+const request = JSON.parse(readFileSync(0, "utf8"));
+if (process.argv[2] === "test") {
+  await test(request).catch((error) =>
+    process.stdout.write(`${inWords(error)}\n`, () => process.exit(1)),
+  );
 } else {
-  try {
-    finish({ ok: true, result: (await run(JSON.parse(readFileSync(0, "utf8")))) ?? null });
-  } catch (error) {
-    finish({ ok: false, error: inWords(error) });
-  }
+  const fail = (error: unknown): void => finish({ ok: false, error: inWords(error) });
+  process.on("uncaughtException", fail);
+  process.once("beforeExit", () => fail("Its handler waits for something that cannot happen."));
+  await run(request)
+    .then((result) => finish({ ok: true, result: result ?? null }))
+    .catch(fail);
 }

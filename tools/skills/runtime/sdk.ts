@@ -28,6 +28,9 @@ export interface SkillDefinition<Inputs = Record<string, unknown>> {
   tools: { [Name in keyof Inputs]: SkillToolDefinition<Inputs[Name]> };
 }
 
-export const defineSkill = <Inputs>(skill: SkillDefinition<Inputs>): SkillDefinition<Inputs> => skill;
+export const defineSkill = <Inputs>(skill: SkillDefinition<Inputs>): SkillDefinition<Inputs> =>
+  skill;
 
-export const describeTool = ({ riskLevel = 0 }: SkillToolDefinition): { riskLevel: RiskLevel } => ({ riskLevel });
+export const describeTool = ({ riskLevel = 0 }: SkillToolDefinition): { riskLevel: RiskLevel } => ({
+  riskLevel,
+});

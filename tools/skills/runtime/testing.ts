@@ -1,14 +1,25 @@
 /** The part of "vitest" that skills' tests use, on Node's own test runner. */
 import { inspect, isDeepStrictEqual } from "node:util";
 
-export { after as afterAll, afterEach, before as beforeAll, beforeEach, describe, it, test } from "node:test";
+export {
+  after as afterAll,
+  afterEach,
+  before as beforeAll,
+  beforeEach,
+  describe,
+  it,
+  test,
+} from "node:test";
 
 const holds = (value: unknown, part: unknown): boolean =>
   typeof part === "object" && part !== null
-    ? Object.entries(part).every(([key, inner]) => holds((value as Record<string, unknown> | null)?.[key], inner))
+    ? Object.entries(part).every(([key, inner]) =>
+        holds((value as Record<string, unknown> | null)?.[key], inner),
+      )
     : Object.is(value, part);
 
-const matches = (text: string, wanted: unknown): boolean => (wanted instanceof RegExp ? wanted.test(text) : text.includes(String(wanted)));
+const matches = (text: string, wanted: unknown): boolean =>
+  wanted instanceof RegExp ? wanted.test(text) : text.includes(String(wanted));
 
 const MATCHERS: Record<string, (value: unknown, wanted: unknown) => boolean> = {
   toBe: Object.is,
@@ -45,7 +56,10 @@ function checks(withValue: (check: (value: unknown) => void) => unknown, outcome
     name,
     (wanted: unknown) =>
       withValue((value) => {
-        if (matcher(value, wanted) !== outcome) throw new Error(`expect(${inspect(value)})${outcome ? "" : ".not"}.${name}(${inspect(wanted)}) failed`);
+        if (matcher(value, wanted) !== outcome)
+          throw new Error(
+            `expect(${inspect(value)})${outcome ? "" : ".not"}.${name}(${inspect(wanted)}) failed`,
+          );
       }),
   ]);
   return Object.fromEntries(entries);

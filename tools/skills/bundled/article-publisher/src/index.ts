@@ -1,5 +1,5 @@
 import { defineSkill, z } from "@localant/skill-sdk";
-import { saveDraft } from "./markdown.ts";
+import { readDraft, saveDraft } from "./markdown.ts";
 import * as qiita from "./qiita.ts";
 import * as zenn from "./zenn.ts";
 
@@ -10,11 +10,17 @@ export default defineSkill({
   tools: {
     article_create: {
       inputSchema: article.extend({ tags: z.array(z.string()).default([]) }),
-      handler: ({ title, tags, body }, { workspaceDir }) => saveDraft(workspaceDir, "", { title, tags }, body),
+      handler: ({ title, tags, body }, { workspaceDir }) =>
+        saveDraft(workspaceDir, "", { title, tags }, body),
     },
     note_create_draft: {
       inputSchema: article,
-      handler: ({ title, body }, { workspaceDir }) => saveDraft(workspaceDir, "note-", { title }, body),
+      handler: ({ title, body }, { workspaceDir }) =>
+        saveDraft(workspaceDir, "note-", { title }, body),
+    },
+    article_read_draft: {
+      inputSchema: z.object({ draft: z.string().optional() }),
+      handler: ({ draft }, { workspaceDir }) => readDraft(workspaceDir, draft),
     },
     zenn_create_article: { inputSchema: zenn.newArticle, handler: zenn.create },
     zenn_list_articles: { inputSchema: zenn.repository, handler: zenn.list },

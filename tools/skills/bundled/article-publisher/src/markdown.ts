@@ -4,7 +4,10 @@ import path from "node:path";
 
 /** JSON is YAML, once the characters that only YAML takes for line ends or controls are escaped too. */
 function yaml(value: unknown): string {
-  return JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 export function withFrontMatter(fields: object, body: string): string {
@@ -18,8 +21,23 @@ export function newSlug(title: string): string {
   return `${words.join("-").slice(0, 36)}-${randomBytes(6).toString("hex")}`;
 }
 
-export function saveDraft(folder: string, prefix: string, fields: { title: string; tags?: string[] }, body: string): { path: string } {
-  const file = path.join(folder, `${prefix}${newSlug(fields.title)}.md`);
+export function saveDraft(
+  folder: string,
+  prefix: string,
+  fields: { title: string; tags?: string[] },
+  body: string,
+): { draft: string; path: string } {
+  const draft = `${prefix}${newSlug(fields.title)}.md`;
+  const file = path.join(folder, draft);
   fs.writeFileSync(file, withFrontMatter(fields, body), { flag: "wx" });
-  return { path: file };
+  return { draft, path: file };
+}
+
+/** The file tools cannot see the skill's folder, so this is a caller's only way back to a draft. */
+export function readDraft(folder: string, draft?: string): object {
+  const drafts = fs.readdirSync(folder).filter((name) => name.endsWith(".md"));
+  if (draft === undefined) return { drafts };
+  if (!drafts.includes(draft))
+    throw new Error(`There is no draft ${draft}. Leave it out to list them.`);
+  return { text: fs.readFileSync(path.join(folder, draft), "utf8") };
 }

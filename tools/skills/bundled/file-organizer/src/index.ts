@@ -19,18 +19,28 @@ function folderFor(file: string, by: Input["by"]): string {
     return `${changed.getFullYear()}-${String(changed.getMonth() + 1).padStart(2, "0")}`;
   }
   const ending = path.extname(file).slice(1).toLowerCase();
-  return Object.entries(TYPES).find(([, endings]) => endings.split(" ").includes(ending))?.[0] ?? "Other";
+  return (
+    Object.entries(TYPES).find(([, endings]) => endings.split(" ").includes(ending))?.[0] ?? "Other"
+  );
 }
 
 function plan({ dir, by }: Input): { from: string; to: string }[] {
-  const files = fs.readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isFile() && !entry.name.startsWith("."));
+  const files = fs
+    .readdirSync(dir, { withFileTypes: true })
+    .filter((entry) => entry.isFile() && !entry.name.startsWith("."));
   const taken = new Set<string>();
   return files.map(({ name: from }) => {
     const folder = folderFor(path.join(dir, from), by);
-    if (files.some(({ name }) => name === folder)) throw new Error(`The file "${folder}" is in the way of a folder. Rename it first.`);
+    if (files.some(({ name }) => name === folder))
+      throw new Error(`The file "${folder}" is in the way of a folder. Rename it first.`);
     const { name, ext } = path.parse(from);
     let to = path.join(folder, from);
-    for (let number = 2; taken.has(to) || fs.lstatSync(path.join(dir, to), { throwIfNoEntry: false }); number++) to = path.join(folder, `${name} (${number})${ext}`);
+    for (
+      let number = 2;
+      taken.has(to) || fs.lstatSync(path.join(dir, to), { throwIfNoEntry: false });
+      number++
+    )
+      to = path.join(folder, `${name} (${number})${ext}`);
     taken.add(to);
     return { from, to };
   });

@@ -4,7 +4,8 @@ import test from "node:test";
 import skill from "../src/index.ts";
 
 const scratch = () => fs.mkdtempSync("/tmp/skill-");
-const run = (name, input, workspaceDir = scratch()) => skill.tools[name].handler(skill.tools[name].inputSchema.parse(input), { workspaceDir });
+const run = (name, input, workspaceDir = scratch()) =>
+  skill.tools[name].handler(skill.tools[name].inputSchema.parse(input), { workspaceDir });
 
 test("what it makes, it lists", () => {
   const workspace = scratch();
