@@ -21,7 +21,8 @@ image::Size size_of(std::string_view bytes, std::string_view type) {
   const auto little = [&](size_t at) { return byte(at) | (byte(at + 1) << 8); };
   if (type == "image/png")
     return bytes.contains("IEND") && big(16) + big(20) == 0 ? image::Size{big(18), big(22)} : image::Size();
-  if (type == "image/gif") return {little(6), little(8)};
+  if (type == "image/gif")
+    return bytes.contains(std::string_view("\0;", 2)) ? image::Size{little(6), little(8)} : image::Size();
   if (type == "image/webp") {
     if (bytes.size() < 8 + static_cast<size_t>(little(4)) + (static_cast<size_t>(little(6)) << 16)) return {};
     if (byte(15) == 'X') return {little(24) + (byte(26) << 16) + 1, little(27) + (byte(29) << 16) + 1};
@@ -51,7 +52,9 @@ Result<> check_element(const text::XmlElement& element) {
   static const RE2 inner_link(R"((?is)#.*|data:image/(png|jpeg|gif|webp);.*)");
   static const RE2 web_link("(?is)https?://.*");
   static const RE2 unsafe_to_animate(R"((?i)\s*(.*href|on.*|style)\s*)");
-  static const RE2 styling(R"((?i)url\s*\(|\\.*\()");
+  static const RE2 styling(R"((?is)url\s*\(|\\.*\()");
+  // Editors and charts keep words there, formulas too, and no viewer reads them as CSS.
+  static const RE2 prose("aria-.*|data-.*|label|title|content");
   if (element.depth == 0 && element.name != "svg") return fail(codes::image, "it is XML, but no SVG");
   if (RE2::FullMatch(std::string(element.name), active) || element.space.ends_with("/xhtml") ||
       element.space.ends_with("/MathML"))
@@ -70,7 +73,8 @@ Result<> check_element(const text::XmlElement& element) {
     if ((name == "href" || name == "src" || name == "base") && !RE2::FullMatch(value, inner_link) &&
         (element.name != "a" || !RE2::FullMatch(value, web_link)))
       return fail(codes::image, "its <{}> refers to something outside it", element.name);
-    if (name == "style" || RE2::PartialMatch(value, styling)) TRY(check_style(value));
+    if (name == "style" || (RE2::PartialMatch(value, styling) && !RE2::FullMatch(name, prose)))
+      TRY(check_style(value));
   }
   return {};
 }

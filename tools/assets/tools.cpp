@@ -68,6 +68,8 @@ struct Source {
     }
     std::string plain = data;
     RE2::GlobalReplace(&plain, wrapping, "");
+    std::ranges::replace(plain, '-', '+');  // the alphabet for URLs
+    std::ranges::replace(plain, '_', '/');
     plain.append((4 - (plain.size() % 4)) % 4, '=');
     if (auto decoded = crypto::from_base64(plain); decoded && !decoded->empty())
       co_return std::move(*decoded);

@@ -57,8 +57,10 @@ Result<Project> Project::load(Call& call, const std::string& id) {
   const std::string folder = TRY(folder_of(call, id));
   if (!os::inspect(folder))
     return fail(codes::not_found, "There is no project {}. video_studio_list shows them.", id);
-  auto project = json::from_text<Project>(
-      TRY(TextFile::load(call, TRY(guarded<ReadablePath>(call, os::join(folder, "project.json"))), "")).text);
+  const std::string file = TRY(guarded<ReadablePath>(call, os::join(folder, "project.json")));
+  const int64_t saved_ns = os::inspect(file).value_or(os::FileInfo()).modified_ns;
+  const auto document = json::Document::parse(TRY(TextFile::load(call, file, "")).text, json::Origin::person);
+  auto project = document ? json::read<Project>(document->root()) : std::unexpected(document.error());
   if (!project) return fail(codes::invalid, "In {}/project.json: {}", folder, project.error().message);
   if (project->scenes.empty() || !std::ranges::all_of(project->scenes, [](const Scene& scene) {
         return RE2::FullMatch(scene.picture, picture);
@@ -66,6 +68,7 @@ Result<Project> Project::load(Call& call, const std::string& id) {
     return fail(codes::invalid,
                 "{}/project.json needs a scene, and each image must be a plain name in that folder.", folder);
   project->folder = folder;
+  project->saved_ns = saved_ns;
   return project;
 }
 
@@ -76,8 +79,7 @@ std::string Project::name_for(std::string_view stem, std::string_view ending) co
 Result<std::string> Project::rendered(Call& call) const {
   const std::string path = os::join(folder, name_for("video", "mp4"));
   const auto video = os::inspect(path);
-  if (!video ||
-      video->modified_ns < os::inspect(os::join(folder, "project.json")).value_or(os::FileInfo()).modified_ns)
+  if (!video || video->modified_ns < saved_ns)
     return fail(codes::not_ready,
                 "The project, as it is now, has not been rendered in {}. Call video_studio_render.",
                 name_of(shape));

@@ -38,6 +38,8 @@ struct Project {
 
   /// Real.
   std::string folder;
+  /// When project.json was last changed.
+  int64_t saved_ns = 0;
 
   void describe(json::Fields& fields);
 

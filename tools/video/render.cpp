@@ -10,17 +10,30 @@ namespace {
 
 constexpr int64_t frame_rate = 30;
 constexpr int64_t pause_ms = 300;
-constexpr int caption_size = 68;
-constexpr int title_size = 110;
 constexpr int margin = 70;
 
+/// A size is the height of a line, of which each font's letters fill a different share.
+struct Font {
+  const char* name;
+  int caption_size;
+  int title_size;
+  /// The width of a column, in hundredths of the size.
+  int column;
+};
+constexpr Font latin{"sans-serif", 62, 100, 58};
+constexpr Font japanese{"Noto Sans CJK JP", 84, 132, 36};
+
 constexpr const char* script = R"sh(set -eo pipefail
-video=$1 thumbnail=$2 ms=$3; shift 3
+video=$1 thumbnail=$2 ms=$3 saved=$4; shift 4
 draft=.$RANDOM-$video; trap 'rm -f "$draft"' EXIT
-ffmpeg -nostdin -v error -y -progress pipe:1 "$@" "$draft" | while IFS== read -r key value; do
+encode=(-map '[v]' -map '[a]' -c:v libx264 -preset superfast -tune stillimage -crf 21 -c:a aac
+  -colorspace bt709 -color_primaries bt709 -color_trc bt709 -movflags +faststart)
+ffmpeg -nostdin -v error -y -progress pipe:1 "$@" "${encode[@]}" "$draft" | while IFS== read -r key value; do
   if [[ $key == out_time_us && $value =~ ^[0-9]+$ ]]; then echo "$((value / ms / 10 > 99 ? 99 : value / ms / 10))%"; fi
 done
-ffmpeg -nostdin -v error -y -i "$draft" -frames:v 1 -q:v 3 -update 1 "$thumbnail"
+ffmpeg -nostdin -v error -y -i "$draft" -frames:v 1 -vf scale=out_color_matrix=bt601 -q:v 3 -update 1 "$thumbnail"
+# Dated as its project was, so that a change during the render makes it stale too.
+touch -d "@$saved" "$draft"
 mv -f "$draft" "$video"
 echo "100%: $PWD/$video")sh";
 
@@ -35,12 +48,22 @@ std::vector<int64_t> scene_lengths(const Project& project, const std::vector<Spe
   return frames;
 }
 
+/// Fits a picture on black, once, and then repeats it. Players take a video of this size for BT.709.
+std::string still_filter(size_t input, image::Size size, int64_t frames) {
+  return fmt::format(
+      "[{0}:v]trim=end_frame=1,format=gbrap,premultiply=inplace=1,"
+      "scale='max(2,min({1},{2}*a))':'max(2,min({2},{1}/a))':out_color_matrix=bt709:out_range=tv,"
+      "format=yuv444p,pad={1}:{2}:-1:-1,setsar=1,format=yuv420p,"
+      "loop={3}:1,settb=1/{4},setpts=N,fps={4}[v{0}];",
+      input, size.width, size.height, frames - 1, frame_rate);
+}
+
 /// Titles and captions, as ASS to burn in and as SRT to upload.
 class Subtitles {
  public:
-  explicit Subtitles(const Project& project) : width_(size_of(project.shape).width) {
+  explicit Subtitles(const Project& project)
+      : font_(project.language == Language::ja ? japanese : latin), width_(size_of(project.shape).width) {
     const int height = size_of(project.shape).height;
-    const char* font = project.language == Language::ja ? "Noto Sans CJK JP" : "sans-serif";
     ass = fmt::format(
         "[Script Info]\nScriptType: v4.00+\nPlayResX: {0}\nPlayResY: {1}\nWrapStyle: 0\n\n[V4+ Styles]\n"
         "Format: Name, Fontname, Fontsize, PrimaryColour, OutlineColour, Bold, BorderStyle, Outline, "
@@ -49,12 +72,12 @@ class Subtitles {
         "Card,{2},{4},&H00FFFFFF,&H00000000,-1,1,0,5,{5},{5},0\n"
         "Style: Heading,{2},{4},&H00FFFFFF,&H00000000,-1,1,6,8,{5},{5},{7}\n\n[Events]\nFormat: Start, End, "
         "Style, Text\n",
-        width_, height, font, caption_size, title_size, margin,
+        width_, height, font_.name, font_.caption_size, font_.title_size, margin,
         height / (project.shape == Shape::tall ? 6 : 12), height / 12);
   }
 
   void add_title(std::string_view words, const char* style, int64_t start, int64_t end) {
-    add_event(style, text::wrap(words, columns(title_size)), start, end);
+    add_event(style, text::wrap(words, columns(font_.title_size)), start, end);
   }
 
   /// Two lines at a time, each for its share of the speech; the last stays until `end`.
@@ -63,7 +86,7 @@ class Subtitles {
     size_t total = 0;
     for (const std::string& sentence : text::sentences_of(words)) {
       size_t count = 0;
-      for (std::string& line : text::wrap(sentence, columns(caption_size))) {
+      for (std::string& line : text::wrap(sentence, columns(font_.caption_size))) {
         total += text::columns_of(line);
         (count++ % 2 == 0 ? captions.emplace_back() : captions.back()).push_back(std::move(line));
       }
@@ -87,7 +110,7 @@ class Subtitles {
     return fmt::format("{:02}:{:02}:{:02}", ms / 3'600'000, ms / 60'000 % 60, ms / 1000 % 60);
   }
 
-  size_t columns(int font_size) const { return (width_ - (2 * margin)) * 2 / font_size; }
+  size_t columns(int font_size) const { return (width_ - (2 * margin)) * 100 / (font_size * font_.column); }
 
   void add_event(const char* style, std::vector<std::string> lines, int64_t start, int64_t end) {
     // A word joiner after a backslash keeps it from starting a command.
@@ -98,6 +121,7 @@ class Subtitles {
                        end % 1000 / 10, style, fmt::join(lines, "\\N"));
   }
 
+  Font font_;
   int width_;
   int count_ = 0;
 };
@@ -119,19 +143,15 @@ Result<JobOrder> render_order(Call& call, const Project& project, const std::vec
     subtitles.add_title(is_card && scene.title.empty() ? project.title : scene.title,
                         is_card ? "Card" : "Heading", start, end);
     subtitles.add_captions(scene.text, start, speeches[i].duration_ms, end);
-    inputs.insert(inputs.end(), {"-f", is_card ? "lavfi" : "image2", "-i",
-                                 is_card ? fmt::format("color=0x{}:s={}x{}:d=1",
-                                                       colours.at(i % colours.size()), width, height)
-                                         : scene.picture,
-                                 "-f", "wav", "-i", speeches[i].name});
-    // A still is scaled once, and then repeated.
-    graph += fmt::format(
-        "[{0}:v]trim=end_frame=1,scale={2}:{3}:force_original_aspect_ratio=decrease:force_divisible_by=2,pad="
-        "{2}:{3}:-1:-1,setsar=1,format=yuv420p,"
-        "loop={4}:1,settb=1/"
-        "{5},setpts=N,fps={5}[v{0}];[{1}:a]aresample=48000,aformat=channel_layouts=stereo,apad,atrim=end_"
-        "sample={6}[a{0}];",
-        2 * i, (2 * i) + 1, width, height, frames[i] - 1, frame_rate, frames[i] * 48'000 / frame_rate);
+    const std::string card =
+        fmt::format("color=0x{}:s={}x{}:d=1,format=rgb24", colours.at(i % colours.size()), width, height);
+    const char* format = scene.picture.ends_with(".gif") ? "gif" : "image2";
+    inputs.insert(inputs.end(), {"-f", is_card ? "lavfi" : format, "-i", is_card ? card : scene.picture, "-f",
+                                 "wav", "-i", speeches[i].name});
+    graph += still_filter(2 * i, size_of(project.shape), frames[i]);
+    graph +=
+        fmt::format("[{}:a]aresample=48000,aformat=channel_layouts=stereo,apad,atrim=end_sample={}[a{}];",
+                    (2 * i) + 1, frames[i] * 48'000 / frame_rate, 2 * i);
     parts += fmt::format("[v{0}][a{0}]", 2 * i);
   }
   TRY(project.put(call, project.name_for("captions", "ass"), subtitles.ass));
@@ -139,33 +159,17 @@ Result<JobOrder> render_order(Call& call, const Project& project, const std::vec
   JobOrder order{
       .program = {.arguments = {"/bin/bash", "-c", script, "render", project.name_for("video", "mp4"),
                                 project.name_for("thumbnail", "jpg"),
-                                std::to_string(elapsed * 1000 / frame_rate)},
+                                std::to_string(elapsed * 1000 / frame_rate),
+                                fmt::format("{}.{:09}", project.saved_ns / 1'000'000'000,
+                                            project.saved_ns % 1'000'000'000)},
                   .folder = project.folder},
       .title = fmt::format("Render {} in {}", os::name_in(project.folder), name_of(project.shape)),
       .cover = Cover::none};
   auto& arguments = order.program.arguments;
   arguments.insert(arguments.end(), inputs.begin(), inputs.end());
-  arguments.insert(arguments.end(), {"-filter_complex",
-                                     fmt::format("{}{}concat=n={}:v=1:a=1[all][a];[all]ass={}[v]", graph,
-                                                 parts, frames.size(), project.name_for("captions", "ass")),
-                                     "-map",
-                                     "[v]",
-                                     "-map",
-                                     "[a]",
-                                     "-r",
-                                     std::to_string(frame_rate),
-                                     "-c:v",
-                                     "libx264",
-                                     "-preset",
-                                     "superfast",
-                                     "-tune",
-                                     "stillimage",
-                                     "-crf",
-                                     "21",
-                                     "-c:a",
-                                     "aac",
-                                     "-movflags",
-                                     "+faststart"});
+  graph += fmt::format("{}concat=n={}:v=1:a=1[all][a];[all]ass={}[v]", parts, frames.size(),
+                       project.name_for("captions", "ass"));
+  arguments.insert(arguments.end(), {"-filter_complex", graph, "-r", std::to_string(frame_rate)});
   return order;
 }
 

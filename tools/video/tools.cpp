@@ -97,6 +97,8 @@ struct List {
       if (const auto project = Project::load(call, entry.name))
         lines += fmt::format("{} {}, {} scenes{}\n", entry.name, json::quote(project->title),
                              project->scenes.size(), project->rendered(call) ? ", rendered" : "");
+      else if (os::inspect(os::join(root, entry.name + "/project.json")))
+        lines += fmt::format("{} is broken. {}\n", entry.name, project.error().message);
     }
     co_return Text<>{lines};
   }
