@@ -8,7 +8,7 @@ import { test } from "./support/test.mjs";
 import { openWorkspace, runCommand, serveWorkspace } from "./support/workspace.mjs";
 
 const READING = ["list_files", "list_tasks", "read_file", "search_text", "workspace_info"];
-const WRITING = ["patch_file", "save_task", "write_file"];
+const WRITING = ["import_image", "patch_file", "save_task", "write_file"];
 const RUNNING = [
   "cancel_command",
   "get_command",

@@ -10,9 +10,9 @@ import { defer } from "./test.mjs";
 export class Stdio {
   messages = new Inbox();
 
-  constructor(t, home) {
+  constructor(t, home, command = ["stdio"]) {
     const [file, ...leading] = home.launcher ?? [DESKHAND];
-    this.child = spawn(file, [...leading, "stdio"], {
+    this.child = spawn(file, [...leading, ...command], {
       env: home.env,
       cwd: home.root,
       stdio: ["pipe", "pipe", "ignore"],
