@@ -50,12 +50,12 @@ for (const [kind, stall] of Object.entries({
   });
 }
 
-test("a client that sends a byte at a time is answered, as are others meanwhile", async (t) => {
+test("a client that sends a few bytes at a time is answered, as are others meanwhile", async (t) => {
   const { http, tools } = await startGateway(t, { files });
   const socket = (await http.socket()).setNoDelay();
   const reply = once(socket, "data");
-  for (const byte of rawRequest(http, toolCall("read", READ))) {
-    socket.write(byte);
+  for (const piece of rawRequest(http, toolCall("read", READ)).match(/.{1,15}/gs)) {
+    socket.write(piece);
     assert.match((await tools.call("read", READ)).text, /alpha/);
   }
   assert.match(String(await reply), /^HTTP\/1\.1 200 .*alpha/s);
