@@ -15,7 +15,14 @@ add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initialize
   -fstack-protector-strong "SHELL:-Xclang -fno-pch-timestamp")
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 include_directories(${PROJECT_SOURCE_DIR})
-link_libraries(mimalloc PkgConfig::LIBRARIES ${CAF_CORE})
+set(DESKHAND_SANITIZERS "" CACHE STRING "For -fsanitize. They bring their own allocator.")
+if(DESKHAND_SANITIZERS)
+  add_compile_options(-fsanitize=${DESKHAND_SANITIZERS} -fno-sanitize=vptr)
+  add_link_options(-fsanitize=${DESKHAND_SANITIZERS})
+else()
+  link_libraries(mimalloc)
+endif()
+link_libraries(PkgConfig::LIBRARIES ${CAF_CORE})
 
 set(COMMON_HEADERS <algorithm> <atomic> <chrono> <condition_variable> <coroutine> <deque> <expected>
   <filesystem> <functional> <future> <map> <memory> <mutex> <optional> <set> <span> <stop_token> <string> <thread>
@@ -57,7 +64,7 @@ enable_testing()
 add_subdirectory(tests)
 
 # A file is linted again only when its object file, and so something that it includes, has changed.
-foreach(target base config storage actors tools transport deskhand unit_tests)
+foreach(target base config storage actors tools transport deskhand unit_tests bare_beast fuzz_targets)
   get_target_property(sources ${target} SOURCES)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(objects ${target} BINARY_DIR)
@@ -72,4 +79,4 @@ foreach(target base config storage actors tools transport deskhand unit_tests)
   endforeach()
 endforeach()
 add_custom_target(tidy DEPENDS ${stamps})
-add_dependencies(tidy deskhand unit_tests)
+add_dependencies(tidy deskhand unit_tests bare_beast fuzz_targets)

@@ -8,7 +8,42 @@
 #include "actors/interfaces.hpp"
 #include "base/async/task.hpp"
 
+#if __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace deskhand {
+
+/// Set during Post::run_here.
+inline thread_local caf::execution_unit* running_here = nullptr;
+
+template <class Handle, class Message>
+void deliver(const Handle& actor, Message message) {
+  static_assert(caf::detail::tl_contains<typename Handle::signatures, caf::reacts_to<Message>>::value);
+  if (actor) actor->eq_impl(caf::make_message_id(), nullptr, running_here, std::move(message));
+}
+
+/// Dismisses its actor when it goes. Every actor needs an owner: one that is merely forgotten may be
+/// cleaned up on the thread of CAF's clock, which then deadlocks on its own queue.
+template <class Handle>
+class Owned {
+ public:
+  Owned() = default;
+  explicit Owned(Handle handle) : handle_(std::move(handle)) {}
+  Owned(Owned&&) noexcept = default;
+  Owned& operator=(Owned other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Owned() {
+    if (handle_) caf::anon_send(handle_, Dismiss{});
+  }
+
+  const Handle& operator*() const { return handle_; }
+
+ private:
+  Handle handle_;
+};
 
 /// What an actor's state can do with its actor.
 template <class Handle>
@@ -28,9 +63,24 @@ class Self : public Handle::base {
   /// For other threads. It does not keep the actor alive, and a message to a dead one is dropped.
   auto mailbox() {
     return [address = this->address()](auto message) {
-      if (const auto handle = caf::actor_cast<Handle>(address)) caf::anon_send(handle, std::move(message));
+      deliver(caf::actor_cast<Handle>(address), std::move(message));
     };
   }
+
+  /// If the child fails, the state's `lost` is told its address.
+  template <class Child>
+  Owned<Child> own(Child child) {
+    this->monitor(child);
+    return Owned(std::move(child));
+  }
+
+#if __has_feature(thread_sanitizer)
+  /// CAF's mailboxes are not instrumented, so the sanitizer must be told that a message follows its sending.
+  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* host) override {
+    __tsan_release(this);
+    Handle::base::enqueue(std::move(message), host);
+  }
+#endif
 
  protected:
   void clear_alarm() {
@@ -62,6 +112,11 @@ class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signatu
       : Self<Handle>(config), state_(std::make_unique<State>(*this, std::forward<Arguments>(arguments)...)) {}
 
   typename Handle::behavior_type make_behavior() override {
+    if constexpr (requires { state_->lost(caf::actor_addr()); }) {
+      this->set_down_handler([this](const caf::down_msg& down) {
+        if (down.reason) step([&] { state_->lost(down.source); });
+      });
+    }
     if constexpr (requires { state_->start(); }) step([&] { state_->start(); });
     return {[this](Wake) {
               this->clear_alarm();
@@ -75,6 +130,9 @@ class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signatu
 
  private:
   void step(const auto& work) {
+#if __has_feature(thread_sanitizer)
+    __tsan_acquire(static_cast<Self<Handle>*>(this));
+#endif
     try {
       work();
     } catch (...) {
@@ -88,28 +146,6 @@ class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signatu
 
   std::unique_ptr<State> state_;
   bool is_dismissed_ = false;
-};
-
-/// Dismisses its actor when it goes. Every actor needs an owner: one that is merely forgotten may be
-/// cleaned up on the thread of CAF's clock, which then deadlocks on its own queue.
-template <class Handle>
-class Owned {
- public:
-  Owned() = default;
-  explicit Owned(Handle handle) : handle_(std::move(handle)) {}
-  Owned(Owned&&) noexcept = default;
-  Owned& operator=(Owned other) noexcept {
-    std::swap(handle_, other.handle_);
-    return *this;
-  }
-  ~Owned() {
-    if (handle_) caf::anon_send(handle_, Dismiss{});
-  }
-
-  const Handle& operator*() const { return handle_; }
-
- private:
-  Handle handle_;
 };
 
 /// The names in CAF's registry of the actors that the supervisor restarts.
@@ -131,7 +167,7 @@ inline caf::atom_value family(size_t index) {
 /// While an actor is down its messages are dropped, so that their senders get an error.
 template <class Handle, class Message>
 void send_to(caf::actor_system& system, caf::atom_value name, Message message) {
-  if (const auto handle = system.registry().get<Handle>(name)) caf::anon_send(handle, std::move(message));
+  deliver(system.registry().get<Handle>(name), std::move(message));
 }
 
 }  // namespace deskhand

@@ -44,9 +44,13 @@ class DeviceTable {
   void on(TakeDevice& wish) {
     const Owned<DeviceActor>* device = devices_.find(wish.serial);
     if (device == nullptr)
-      device =
-          &devices_.put(wish.serial, Owned<DeviceActor>(self_.system().spawn<Actor<Device, DeviceActor>>()));
+      device = &devices_.put(wish.serial,
+                             self_.own<DeviceActor>(self_.system().spawn<Actor<Device, DeviceActor>>()));
     self_.send(**device, std::move(wish));
+  }
+
+  void lost(const caf::actor_addr& address) {
+    devices_.erase_if([&](const auto& device) { return *device == address; });
   }
 
  private:

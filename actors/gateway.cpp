@@ -105,7 +105,8 @@ void Gateway::call(Request request, Reply<mcp::ToolResult> reply) {
   const auto held = std::make_shared<std::pair<std::shared_ptr<void>, Request>>(
       state.context->activity.hold(), std::move(request));
   const std::shared_ptr<const Request> shared(held, &held->second);
-  state.context->post.send(Submit{shared, std::move(reply)});
+  const Post post = state.context->post;
+  post.run_here([&] { post.send(Submit{shared, std::move(reply)}); });
 }
 
 bool Gateway::drain() {

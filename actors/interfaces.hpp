@@ -102,7 +102,10 @@ JobActor spawn_job(caf::actor_system& system, Context& context, const AdoptJob& 
 WorkspaceTableActor spawn_workspace_table(caf::actor_system& system, Context& context);
 WorkspaceActor spawn_workspace(caf::actor_system& system, Context& context, const std::string& root);
 RunTableActor spawn_run_table(caf::actor_system& system, Context& context);
-AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run);
+/// A driver outlives a failure of its actor.
+enum class Driver : bool { to_start, running };
+AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run,
+                              const std::stop_source& cancel, Driver driver);
 ServerTableActor spawn_server_table(caf::actor_system& system, Context& context);
 DownstreamActor spawn_downstream(caf::actor_system& system, Context& context, const std::string& name);
 BrowserActor spawn_browser(caf::actor_system& system, Context& context);

@@ -1,5 +1,7 @@
 #include "actors/post.hpp"
 
+#include <caf/scheduler/abstract_coordinator.hpp>
+
 #include "actors/actor.hpp"
 
 namespace deskhand {
@@ -8,7 +10,41 @@ namespace {
 template <class Handle, class Message>
 constexpr bool takes = caf::detail::tl_contains<typename Handle::signatures, caf::reacts_to<Message>>::value;
 
+class ThisThread : public caf::execution_unit {
+ public:
+  using execution_unit::execution_unit;
+
+  void exec_later(caf::resumable* actor) override { ready_.push_back(actor); }
+
+  /// What is left after a little goes to the scheduler, so that a busy actor cannot keep this thread.
+  void run() {
+    constexpr size_t most_runs = 16;
+    constexpr size_t most_messages = 8;
+    for (size_t i = 0; i < ready_.size(); ++i) {
+      caf::resumable* actor = ready_[i];
+      if (i >= most_runs || actor->resume(this, most_messages) == caf::resumable::resume_later) {
+        system().scheduler().enqueue(actor);
+      } else {
+        intrusive_ptr_release(actor);
+      }
+    }
+  }
+
+ private:
+  std::vector<caf::resumable*> ready_;
+};
+
 }  // namespace
+
+void Post::run_here(const std::function<void()>& sending) const {
+  if (running_here != nullptr) return sending();
+  ThisThread unit(&system_);
+  running_here = &unit;
+  const auto sent = caught([&] { return sending(), Result<>(); });
+  unit.run();
+  running_here = nullptr;
+  if (!sent) throw std::runtime_error(sent.error().message);
+}
 
 template <class Message>
 void Post::send(Message message) const {

@@ -19,6 +19,10 @@ class Post {
   template <class Message>
   void send(Message message) const;
 
+  /// Runs `sending`, and then, on this thread, the actors that its messages wake: waking the scheduler's
+  /// thread costs more than most messages do. Hold no lock.
+  void run_here(const std::function<void()>& sending) const;
+
   /// Blocks until the answer comes, so never on an actor's thread.
   template <class Message>
   auto call(Message message) const {

@@ -34,7 +34,6 @@ class Supervisor {
   }
 
   void start() {
-    self_.set_down_handler([this](const caf::down_msg& down) { lost(down.source); });
     for (const Child& child : children_) self_.monitor(*child.running);
   }
 
@@ -51,13 +50,31 @@ class Supervisor {
   void wake() {
     for (Child& child : children_) {
       if (*child.running) continue;
-      if (self_.now() < child.restart_at) {
-        self_.wake_at(child.restart_at);
-        continue;
-      }
+      if (self_.now() < child.restart_at) self_.wake_at(child.restart_at);
+      if (self_.now() < child.restart_at || !*child.is_stored) continue;
       launch(child);
       self_.monitor(*child.running);
     }
+  }
+
+  void lost(const caf::actor_addr& address) {
+    const auto child =
+        std::ranges::find_if(children_, [&](const Child& each) { return *each.running == address; });
+    if (child == children_.end())
+      return sessions_.erase_if([&](const auto& session) { return *session == address; });
+    const bool ran_long = self_.now() - child->restart_at > 2 * last_back_off;
+    child->back_off = ran_long ? first_back_off : std::min(2 * child->back_off, last_back_off);
+    spdlog::error("the actor {} ended; restarting it in {} ms", caf::to_string(child->name),
+                  child->back_off.count());
+    self_.system().registry().erase(child->name);
+    child->running = {};
+    child->restart_at = self_.now() + child->back_off;
+    *child->is_stored = false;
+    context_.post.send(Write{
+        {}, Sync::readable, Reply<>([is_stored = child->is_stored, tell = self_.mailbox()](const Result<>&) {
+          *is_stored = true;
+          tell(Wake{});
+        })});
   }
 
  private:
@@ -67,6 +84,8 @@ class Supervisor {
     Owned<caf::actor> running;
     Millis back_off = first_back_off;
     Instant restart_at;
+    /// Whether the database shows all that the last one wrote. The next starts from that.
+    std::shared_ptr<std::atomic<bool>> is_stored = std::make_shared<std::atomic<bool>>();
   };
 
   void add(caf::atom_value name, auto spawn) {
@@ -79,24 +98,10 @@ class Supervisor {
     self_.system().registry().put(child.name, *child.running);
   }
 
-  void lost(const caf::actor_addr& address) {
-    const auto child =
-        std::ranges::find_if(children_, [&](const Child& each) { return *each.running == address; });
-    if (child == children_.end()) return;
-    const bool ran_long = self_.now() - child->restart_at > 2 * last_back_off;
-    child->back_off = ran_long ? first_back_off : std::min(2 * child->back_off, last_back_off);
-    spdlog::error("the actor {} ended; restarting it in {} ms", caf::to_string(child->name),
-                  child->back_off.count());
-    self_.system().registry().erase(child->name);
-    child->running = {};
-    child->restart_at = self_.now() + child->back_off;
-    self_.wake_at(child->restart_at);
-  }
-
   /// An evicted session ends once its calls have.
   const SessionActor& session_for(const std::string& conversation) {
     if (const auto* session = sessions_.find(conversation)) return **session;
-    return *sessions_.put(conversation, Owned(spawn_session(self_.system(), context_)));
+    return *sessions_.put(conversation, self_.own(spawn_session(self_.system(), context_)));
   }
 
   Self<SupervisorActor>& self_;

@@ -32,6 +32,11 @@ class LruMap {
     if (auto node = index_.extract(key)) entries_.erase(node.mapped());
   }
 
+  void erase_if(const auto& is_unwanted) {
+    entries_.remove_if(
+        [&](const auto& entry) { return is_unwanted(entry.second) && index_.erase(entry.first) > 0; });
+  }
+
   size_t size() const { return entries_.size(); }
   auto begin() { return entries_.begin(); }
   auto end() { return entries_.end(); }

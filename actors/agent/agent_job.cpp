@@ -7,8 +7,10 @@ namespace {
 /// One autopilot run while it goes on: its driver, and who waits on it.
 class AgentJob {
  public:
-  AgentJob(Self<AgentJobActor>& self, Context& context, const storage::RunRecord& run)
-      : self_(self), run_(run) {
+  AgentJob(Self<AgentJobActor>& self, Context& context, const storage::RunRecord& run,
+           std::stop_source cancel, Driver driver)
+      : self_(self), run_(run), cancel_(std::move(cancel)), is_driving_(driver == Driver::to_start) {
+    if (!is_driving_) return;
     const auto workers = std::make_shared<Workers>(1);
     workers->post([&context, run, cancel = cancel_, workers, tell = self.mailbox()] {
       start(agent::drive(context, run, cancel, workers),
@@ -50,13 +52,14 @@ class AgentJob {
   storage::RunRecord run_;
   std::stop_source cancel_;
   std::vector<AwaitRun> waiters_;
-  bool is_driving_ = true;
+  bool is_driving_;
 };
 
 }  // namespace
 
-AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run) {
-  return system.spawn<Actor<AgentJob, AgentJobActor>>(context, run);
+AgentJobActor spawn_agent_job(caf::actor_system& system, Context& context, const storage::RunRecord& run,
+                              const std::stop_source& cancel, Driver driver) {
+  return system.spawn<Actor<AgentJob, AgentJobActor>>(context, run, cancel, driver);
 }
 
 }  // namespace deskhand

@@ -60,16 +60,27 @@ class RunTable {
     query.reply(std::move(runs));
   }
 
+  void lost(const caf::actor_addr& address) {
+    for (auto& [id, entry] : runs_) {
+      if (*entry.actor == address)
+        entry.actor =
+            self_.own(spawn_agent_job(self_.system(), context_, entry.run, entry.cancel, Driver::running));
+    }
+  }
+
  private:
   struct Entry {
     RunRecord run;
     /// Null once it has ended.
     Owned<AgentJobActor> actor;
+    std::stop_source cancel{std::nostopstate};
   };
 
   void keep(RunRecord run) {
     Entry& entry = runs_[run.id];
-    if (run.is_running()) entry.actor = Owned(spawn_agent_job(self_.system(), context_, run));
+    if (run.is_running())
+      entry.actor =
+          self_.own(spawn_agent_job(self_.system(), context_, run, entry.cancel = {}, Driver::to_start));
     entry.run = std::move(run);
   }
 

@@ -79,6 +79,9 @@ class Desk {
     }
   }
 
+  /// Only the store knows how far the request had got, so the desk starts afresh from there.
+  void lost(const caf::actor_addr&) { self_.quit(caf::exit_reason::unknown); }
+
  private:
   struct Open {
     std::string id;
@@ -87,7 +90,7 @@ class Desk {
   };
 
   void open(const ApprovalRecord& record) {
-    open_[record.fingerprint] = {record.id, Owned(spawn_approval(self_.system(), context_, record)),
+    open_[record.fingerprint] = {record.id, self_.own(spawn_approval(self_.system(), context_, record)),
                                  record.status == storage::ApprovalStatus::pending};
   }
 

@@ -47,6 +47,7 @@ Result<> show_window(Call& call, JobOrder& order, std::vector<os::PathRule>& gra
         fmt::format("/tmp/.X11-unix/X{}", std::strtol(display.c_str() + display.rfind(':') + 1, nullptr, 10)),
         session["XAUTHORITY"].empty() ? os::join(call.context.home.user, ".Xauthority")
                                       : session["XAUTHORITY"]};
+    order.program.draws_on_x11 = true;
     order.program.environment.insert({{"DISPLAY", display}, {"XAUTHORITY", paths[1]}});
     // A grant changes nothing in /tmp, where the sandbox covers the displays unless a rule singles one out.
     call.set_paths(

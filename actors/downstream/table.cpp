@@ -15,8 +15,15 @@ class ServerTable {
     if (const auto known = find_server(snapshot->settings, message.server); !known)
       return message.reply(std::unexpected(known.error()));
     Owned<DownstreamActor>& actor = actors_[message.server];
-    if (!*actor) actor = Owned(spawn_downstream(self_.system(), context_, message.server));
+    if (!*actor) actor = self_.own(spawn_downstream(self_.system(), context_, message.server));
     self_.send(*actor, std::move(message));
+  }
+
+  void lost(const caf::actor_addr& address) {
+    std::erase_if(actors_, [&](const auto& entry) {
+      if (*entry.second == address) running_.erase(entry.first);
+      return *entry.second == address;
+    });
   }
 
   void on(ServerRuns& news) {

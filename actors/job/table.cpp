@@ -101,6 +101,9 @@ class JobTable {
     }
   }
 
+  /// The table starts afresh, and finds the keepers as it does after a crash.
+  void lost(const caf::actor_addr&) { self_.quit(caf::exit_reason::unknown); }
+
  private:
   struct Entry {
     JobRecord record;
@@ -113,8 +116,9 @@ class JobTable {
   };
 
   Entry& adopt(const AdoptJob& job) {
-    return jobs_[job.record.id] = {job.record, ++last_number_, job.is_listed,
-                                   Owned(job.keeper ? spawn_job(self_.system(), context_, job) : JobActor())};
+    return jobs_[job.record.id] = {
+               job.record, ++last_number_, job.is_listed,
+               job.keeper ? self_.own(spawn_job(self_.system(), context_, job)) : Owned<JobActor>()};
   }
 
   void recover(JobRecord record) {

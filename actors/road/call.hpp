@@ -63,7 +63,8 @@ class Call {
     using Value = typename decltype(message.reply)::Value;
     auto send = [this, message = std::move(message)](Reply<Value> reply) mutable {
       message.reply = std::move(reply);
-      context.post.send(std::move(message));
+      const Post post = context.post;
+      post.run_here([&] { post.send(std::move(message)); });
     };
     return await<Value>(std::move(send));
   }
@@ -76,7 +77,7 @@ class Call {
       const Post post = context.post;  // the call may be over before this returns
       auto hooks = on_interruption([reply](const Error& why) { reply(std::unexpected(why)); });
       message.reply = Reply<Value>([reply, hooks](Result<Value> result) { reply(std::move(result)); });
-      post.send(std::move(message));
+      post.run_here([&] { post.send(std::move(message)); });
     };
     return await<Value>(std::move(send));
   }

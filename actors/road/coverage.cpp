@@ -107,7 +107,7 @@ Task<> Coverage::cover_files(Targets targets, std::string title) {
     co_return {};
   }
   auto found = capture(*reals, true);
-  if (!found) co_return fail(found.error().code, "Nothing was changed: {} for undo.", found.error().message);
+  if (!found) co_return fail(found.error().code, "Nothing was changed: for undo, {}.", found.error().message);
   for (size_t i = 0; i < reals->size(); ++i) {
     storage::Version& version = (*found)[i].version;
     // If the gateway dies now, the files are what undo must bring back.
@@ -160,7 +160,12 @@ std::set<std::string> Coverage::projects_of_job(const std::string& folder) {
   const std::string& home = call_.context.home.user;
   std::set<std::string> roots;
   const auto add = [&](std::optional<std::string> root) {
-    if (root && roots.size() < max_projects_per_job) roots.insert(std::move(*root));
+    if (!root || roots.contains(*root)) return;
+    if (roots.size() == max_projects_per_job) {
+      report_.gap = fmt::format("{}, as a command has at most {} projects", *root, max_projects_per_job);
+    } else {
+      roots.insert(std::move(*root));
+    }
   };
   add(call_.context.history->project_of(folder, home));
   for (const std::string& entered : entered_folders) add(call_.context.history->project_of(entered, home));

@@ -74,7 +74,8 @@ class Journey {
       // Little is left to do, so it is not worth going back to a worker.
       const auto send = [&](Reply<> reply) {
         record.reply = std::move(reply);
-        call_.context.post.send(std::move(record));
+        const Post post = call_.context.post;
+        post.run_here([&] { post.send(std::move(record)); });
       };
       const Result<> recorded = co_await Answer<void>(send, nullptr);
       if (!recorded) spdlog::error("cannot record a call: {}", recorded.error().message);

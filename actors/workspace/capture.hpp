@@ -13,7 +13,7 @@ struct Capturer {
   int64_t max_file_bytes;
 
   /// What lies behind a link counts as absent, and so do pipes, sockets and devices.
-  storage::BaselineEntry capture(const std::string& real) const;
+  Result<storage::BaselineEntry> capture(const std::string& real) const;
 
   /// On all cores if they are many. Fails if `should_stop`.
   Result<std::vector<storage::BaselineEntry>> capture_all(const std::vector<std::string>& reals,

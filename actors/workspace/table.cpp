@@ -30,12 +30,16 @@ class WorkspaceTable {
   template <std::derived_from<ForProject> Message>
   void on(Message& message) {
     Project& project = projects_[message.root];
-    if (!*project.actor) project.actor = Owned(spawn_workspace(self_.system(), context_, message.root));
+    if (!*project.actor) project.actor = self_.own(spawn_workspace(self_.system(), context_, message.root));
     project.used = self_.now();
     message.hold = project.hold;
     self_.send(*project.actor, std::move(message));
     self_.wake_at(project.used + idle_time);
     if (projects_.size() > max_projects) wake();
+  }
+
+  void lost(const caf::actor_addr& address) {
+    std::erase_if(projects_, [&](const auto& entry) { return *entry.second.actor == address; });
   }
 
   void on(const TidyHistory&) {

@@ -79,20 +79,22 @@ struct Limits {
 
 /// RapidJSON escapes byte by byte, which was most of the cost of a large reply. Its SSE2 path leaves some
 /// control characters unescaped. This copies 8 plain bytes at a time.
-void write_quoted(rapidjson::StringBuffer& buffer, std::string_view text) {
+void write_quoted(std::string& json, std::string_view text) {
   constexpr size_t word_bytes = sizeof(uint64_t);
   constexpr size_t longest_escape = 6;
+  constexpr size_t piece_bytes = 2048;
   constexpr uint64_t ones = 0x0101'0101'0101'0101;
   const auto below = [](uint64_t word, uint64_t limit) {
     return (word - (ones * limit)) & ~word & (ones * 0x80);
   };
-  buffer.Put('"');
+  if (const size_t likely = json.size() + text.size() + (text.size() / 8) + 64; likely > json.capacity())
+    json.reserve(likely);
+  json += '"';
+  std::array<char, (piece_bytes * longest_escape) + word_bytes> escaped;
   while (!text.empty()) {
-    const std::string_view piece = text.substr(0, 512);
+    const std::string_view piece = text.substr(0, piece_bytes);
     text.remove_prefix(piece.size());
-    const size_t room = (piece.size() * longest_escape) + word_bytes;
-    char* const start = buffer.Push(room);
-    char* out = start;
+    char* out = escaped.data();
     for (const char* in = piece.begin(), * const end = piece.end(); in != end;) {
       if (end - in >= std::ptrdiff_t{word_bytes} && std::endian::native == std::endian::little) {
         uint64_t word = 0;
@@ -115,10 +117,21 @@ void write_quoted(rapidjson::StringBuffer& buffer, std::string_view text) {
         *out++ = letter;
       }
     }
-    buffer.Pop(room - static_cast<size_t>(out - start));
+    json.append(escaped.data(), out - escaped.data());
   }
-  buffer.Put('"');
+  json += '"';
 }
+
+// NOLINTBEGIN(readability-identifier-naming): RapidJSON names these
+/// RapidJSON's own buffer would have to be copied at the end.
+struct StringSink {
+  using Ch = char;
+  std::string text;
+
+  void Put(char letter) { text += letter; }
+  void Flush() {}
+};
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace
 
@@ -257,8 +270,8 @@ Document Document::with(const std::vector<std::string_view>& keys, View value) c
 
 struct Writer::State {
   Filter filter;
-  rapidjson::StringBuffer buffer{nullptr, 1 << 13};
-  rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
+  StringSink sink;
+  rapidjson::Writer<StringSink> writer{sink};
 };
 
 Writer::Writer(Filter filter) : state_(std::make_unique<State>()) {
@@ -296,14 +309,14 @@ Writer& Writer::string(std::string_view text) {
   if (changed) text = *changed;
   if (!text::is_utf8(text)) text = changed.emplace(text::repair_utf8(text));
   state_->writer.RawValue("", 0, rapidjson::kStringType);
-  write_quoted(state_->buffer, text);
+  write_quoted(state_->sink.text, text);
   return *this;
 }
 
 Writer& Writer::raw(std::string_view json) {
   // RapidJSON copies a raw value byte by byte; let it write the separator only.
   state_->writer.RawValue("", 0, rapidjson::kObjectType);
-  json.copy(state_->buffer.Push(json.size()), json.size());
+  state_->sink.text += json;
   return *this;
 }
 
@@ -325,7 +338,7 @@ Writer& Writer::value(View view) {
 }
 
 std::string Writer::take() {
-  return {state_->buffer.GetString(), state_->buffer.GetSize()};
+  return std::move(state_->sink.text);
 }
 
 std::string quote(std::string_view text) {

@@ -90,7 +90,7 @@ asio::awaitable<void> refuse(tcp::socket& client, std::string_view status, std::
   const std::string response =
       fmt::format("HTTP/1.1 {}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}\n", status,
                   reason.size() + 1, reason);
-  co_await async_write(client, asio::buffer(response), use_awaitable);
+  co_await async_write(client, asio::buffer(response), as_tuple(use_awaitable));
 }
 
 }  // namespace
@@ -180,6 +180,9 @@ struct Proxy::State {
             io,
             handle(std::make_shared<Tunnel>(Tunnel{std::move(client), tcp::socket(io), slots, needs_pass})),
             asio::detached);
+      } else {
+        co_await refuse(client, "503 Service Unavailable",
+                        fmt::format("Deskhand's proxy has {} connections open.", max_connections));
       }
     }
   }

@@ -17,6 +17,8 @@ constexpr int max_depth = 1000;
 Result<> remove_in(const Fd& folder, const std::string& name, const std::string& shown, int depth_left) {
   if (unlinkat(folder.get(), name.c_str(), 0) == 0) return {};
   if (errno != EISDIR) return fail_errno("remove", shown);
+  if (depth_left == 1)
+    return fail(codes::too_large, "It holds folders over {} deep, and was not all removed.", max_depth);
   if (depth_left > 0) {
     const Fd inner = TRY(open_exact(name, O_RDONLY | O_DIRECTORY, folder));
     if (TRY(inspect(inner)).id.device != TRY(inspect(folder)).id.device)
@@ -31,7 +33,7 @@ Result<> remove_in(const Fd& folder, const std::string& name, const std::string&
 
 Result<> remove_entry(const std::string& path, bool recursive) {
   const Fd folder = TRY(open_folder(std::string(parent_of(path))));
-  TRY(remove_in(folder, std::string(name_in(path)), path, recursive ? max_depth : 0));
+  TRY(remove_in(folder, std::string(name_in(path)), path, recursive ? max_depth + 2 : 0));
   fsync(folder.get());
   return {};
 }

@@ -8,7 +8,9 @@
 namespace deskhand::os {
 
 void return_free_memory() {
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
   mi_collect(true);
+#endif
 }
 
 int64_t resident_bytes() {

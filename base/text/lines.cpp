@@ -22,7 +22,12 @@ std::optional<LineSplitter::Line> LineSplitter::next() {
       return Line{
           std::exchange(dropped_, {}).append(text.substr(text.size() - std::min(text.size(), kept_bytes))),
           true};
-    if (!text::trim(text).empty()) return Line{std::string(text)};
+    if (text::trim(text).empty()) continue;
+    if (text.size() < 1 << 16 || text.size() + 1 < buffer_.size()) return Line{std::string(text)};
+    // A large line usually comes alone, and then needs no copy.
+    buffer_.pop_back();
+    start_ = searched_ = 0;
+    return Line{std::exchange(buffer_, {})};
   }
   if (dropped_.empty() && buffer_.size() - start_ > limit_) dropped_ = buffer_.substr(start_, kept_bytes);
   if (!dropped_.empty() || start_ == buffer_.size()) {

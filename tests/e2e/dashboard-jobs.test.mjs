@@ -69,3 +69,33 @@ browserTest("a tail marks what the job's spool dropped, and shows its newest lin
   const { y, height } = await page.getByText("last", { exact: true }).boundingBox();
   assert.ok(y + height <= 600, `the newest line is at ${y}`);
 });
+
+browserTest("a long output is shown from its last megabyte, and goes on from there", async (t) => {
+  // The second job overflows its spool.
+  const config = { jobs: { maxSpoolBytes: 6 << 20 } };
+  const { page, project, shell, visit } = await openDashboard(t, "jobs", { config });
+  const leftOut = page.getByText("Earlier output is left out");
+  for (const megabytes of [4, 9]) {
+    const gate = project.gate(t, `gate-${megabytes}`);
+    // Lines that overwrite each other, so that `first` would stay on the screen.
+    const ticks = `yes ${"tick".repeat(25)} | head -c ${megabytes << 20} | tr '\\n' '\\r'`;
+    const printed = `echo first; ${ticks}; printf '\\nwaiting\\n'; touch printed-${megabytes}`;
+    const id = await shell.start(`${printed}; ${gate.wait}; echo last`);
+    await until("the job has printed", () => project.has(`printed-${megabytes}`));
+    const expectEnd = async () => {
+      assert.deepEqual((await screenWith(page, "last")).slice(1), ["waiting", "last"]);
+      await leftOut.waitFor();
+    };
+    await visit(`jobs/${id}`);
+    await screenWith(page, "waiting");
+    gate.open();
+    await expectEnd();
+    await shell.finish(id);
+    await page.reload();
+    await expectEnd();
+  }
+
+  await visit(`jobs/${await shell.start("echo short")}`);
+  await screenWith(page, "short");
+  assert.equal(await leftOut.count(), 0);
+});

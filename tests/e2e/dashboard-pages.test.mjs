@@ -14,7 +14,15 @@ browserTest(
   async (t) => {
     const { page, dialog, job, run, visit, confirm } = await openBusyDashboard(t);
     const titles = { ...PAGES, [`jobs/${job}`]: job, [`agents/${run}`]: run };
-    for (const path of ["", "approvals", "jobs", "agents", `agents/${run}`, `jobs/${job}`]) {
+    for (const path of [
+      "",
+      "approvals",
+      "jobs",
+      "agents",
+      "skills",
+      `agents/${run}`,
+      `jobs/${job}`,
+    ]) {
       await visit(path);
       await loaded(page, titles[path]);
       await assertInert(page);

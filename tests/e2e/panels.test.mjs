@@ -1,5 +1,6 @@
 // The panels, in Chromium, behind the official MCP Apps host bridge.
 import assert from "node:assert/strict";
+import { Site } from "./support/browser.mjs";
 import { browserTest, STRICT } from "./support/dashboard.mjs";
 import {
   assertAccessible,
@@ -9,7 +10,7 @@ import {
   MARKUP,
 } from "./support/dashboard-browser.mjs";
 import { startPanels } from "./support/dashboard-panels.mjs";
-import { asked } from "./support/owner.mjs";
+import { approving, asked } from "./support/owner.mjs";
 import { HttpServer } from "./support/servers.mjs";
 import { PIXEL } from "./support/servers-fixture.mjs";
 
@@ -134,4 +135,47 @@ browserTest("the servers and image panels show theirs, and a failed call says wh
   assert.match(await panel.getByRole("status").textContent(), /a\.svg is not a PNG/);
   panel = await show({ panel: "image" });
   assert.match(await panel.getByRole("alert").textContent(), /needs "path"/);
+});
+
+browserTest("the browser panel shows the conversation's page, or why there is none", async (t) => {
+  const site = await Site.start(t);
+  const { home, tools, show } = await startPanels(t);
+  const panel = await show({ panel: "browser" });
+  await panel.getByText("The browser tools are off").waitFor();
+  await home.cli("config", "set", "tools.features.browser", "true");
+  await button(panel, "Refresh").click();
+  await panel.getByText("No page is open").waitFor();
+  await assertAccessible(panel, "no page");
+
+  const url = site.add(`<title>${MARKUP}</title><h1>Shop</h1>`);
+  await approving(home, tools).call("browser_open", { url });
+  await button(panel, "Refresh").click();
+  await assertInert(panel);
+  await panel.getByText(url).waitFor();
+  const widthOf = (image) => image.decode().then(() => image.naturalWidth);
+  assert.ok((await panel.getByRole("img").evaluate(widthOf)) > 100);
+  await assertAccessible(panel, "browser");
+});
+
+browserTest("the skills panel shows permissions and tools, and only reads", async (t) => {
+  const { home, tools, called, show } = await startPanels(t, {
+    config: { tools: { profile: "full" } },
+  });
+  home.write({ ".deskhand/skills/half/README.md": "" });
+  await approving(home, tools).call("skill_create", { name: "notes", description: MARKUP });
+  const panel = await show({ panel: "skills" });
+  await item(panel, "Skills", /^half/).getByText("Broken").waitFor();
+  const notes = item(panel, "Skills", /^notes.*Disabled/);
+  await assertInert(notes);
+  await notes.getByRole("button").click();
+  await assertInert(item(notes, "Tools of notes", "notes"));
+  assert.deepEqual(await notes.getByRole("term").allTextContents(), [
+    "Files",
+    "Programs",
+    "Network",
+    "Secrets",
+  ]);
+  await assertAccessible(panel, "skills");
+  assert.equal(await panel.getByRole("switch").count(), 0);
+  assert.deepEqual(called, ["skill_list", "skill_info"]);
 });

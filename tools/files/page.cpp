@@ -89,7 +89,8 @@ std::string numbered(std::string_view text, int64_t first_line) {
     std::string_view line = text::take_until(text, '\n');
     if (line.ends_with('\r')) line.remove_suffix(1);
     const fmt::format_int digits(number);
-    out.append(digits.data(), digits.size()).append(1, '\t').append(line).push_back('\n');
+    out.append(digits.data(), digits.size()).push_back('\t');
+    out.append(line).push_back('\n');
   }
   return out;
 }
@@ -120,7 +121,11 @@ Result<std::optional<Text<PageFacts>>> page_of(const Call& call, Source source, 
   const std::string_view shown = window.substr(begin, size);
   if (!source.is_in_memory() && request.encoding.empty() && !text::is_utf8(shown)) return std::nullopt;
 
-  Text<PageFacts> page{numbered(call.redactor()->apply(window, begin, begin + size), first)};
+  const auto redactor = call.redactor();
+  auto secrets = redactor->find(window.substr(0, begin + size + Redactor::margin));
+  Text<PageFacts> page{secrets.empty()
+                           ? numbered(shown, first)
+                           : numbered(text::mask(window, std::move(secrets), begin, begin + size), first)};
   const bool ends_line = shown.ends_with('\n');
   const int64_t last = first + static_cast<int64_t>(text::count_newlines(shown)) - (ends_line ? 1 : 0);
   page.meta.start_line = first;

@@ -140,8 +140,9 @@ struct ListFiles {
   }
 
   /// Returns whether all fitted. `next_offset` counts the entries passed.
-  Result<bool> add(const Call& call, const std::string& real, tree::Sieve sieve, int64_t levels,
-                   Listing& listing, int64_t& room) const {
+  Result<bool> add(Call& call, const std::string& real, tree::Sieve sieve, int64_t levels, Listing& listing,
+                   int64_t& room) const {
+    constexpr size_t most_notes = 10;
     const os::Fd folder = TRY(os::open_folder(real));
     const auto entries = TRY(visible_entries(call, real, folder));
     if (levels > 1) sieve.enter(real, entries);
@@ -156,8 +157,10 @@ struct ListFiles {
       }
       const bool enters = levels > 1 && entry.kind == os::Kind::directory && entry.name != ".git" &&
                           !sieve.judge(inner, entry).matches_rule;
-      if (enters && !add(call, inner, sieve.below(false), levels - 1, listing, room).value_or(true))
-        return false;
+      const auto fitted = enters ? add(call, inner, sieve.below(false), levels - 1, listing, room) : true;
+      if (!fitted && call.notes.size() < most_notes)
+        call.notes.push_back(fmt::format("{} could not be read.", os::relative_to(inner, path.real)));
+      if (!fitted.value_or(true)) return false;
     }
     return true;
   }

@@ -10,7 +10,6 @@ namespace deskhand::tools {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
-constexpr size_t max_result_bytes = 1 << 30;
 
 std::string with_lf(std::string_view text) {
   return text::replace_all(text, "\r\n", "\n");
@@ -120,7 +119,7 @@ Result<std::vector<size_t>> offsets_of(std::string_view text, std::string_view o
 
 }  // namespace
 
-Result<Replaced> replace(std::string& text, const Replacement& replacement) {
+Result<Replaced> replace(std::string& text, const Replacement& replacement, size_t most_bytes) {
   if (replacement.old_text == replacement.new_text)
     return fail(codes::invalid, "oldString and newString are the same.");
   // A caller who spells out carriage returns that are really there means those bytes.
@@ -134,11 +133,11 @@ Result<Replaced> replace(std::string& text, const Replacement& replacement) {
       joins_crlf || (names_returns && !is_exact) ? with_lf(replacement.new_text) : replacement.new_text;
   if (text::find(view, old) == npos) {
     if (const auto corrected = with_real_space(view, old, fresh))
-      return Replaced{TRY(replace(text, *corrected)).places, true};
+      return Replaced{TRY(replace(text, *corrected, most_bytes)).places, true};
   }
   const std::vector<size_t> places = TRY(offsets_of(view, old, replacement.replace_all));
-  if (places.size() * fresh.size() > max_result_bytes)
-    return fail(codes::too_large, "The result would be over 1 GiB.");
+  if (places.size() * fresh.size() > most_bytes)
+    return fail(codes::too_large, "The result would be over security.maxFileSizeBytes, {}.", most_bytes);
 
   const auto same_start = static_cast<size_t>(std::ranges::mismatch(old, fresh).in1 - old.begin());
   const auto room = static_cast<long>(std::min(old.size(), fresh.size()) - same_start);

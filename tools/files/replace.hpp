@@ -24,7 +24,7 @@ struct Replaced {
 
 /// Changes `text`. LF and CRLF match each other, kept lines keep their
 /// own endings and new ones take their neighbour's. A failure shows the closest passage, or the rival lines.
-Result<Replaced> replace(std::string& text, const Replacement& replacement);
+Result<Replaced> replace(std::string& text, const Replacement& replacement, size_t most_bytes);
 
 /// `content` with CRLF line ends if those are all that `model` has and `content` has none.
 std::string with_line_ends_of(std::string_view model, std::string content);

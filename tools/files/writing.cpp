@@ -12,8 +12,7 @@ namespace {
 
 constexpr size_t max_diff_bytes = 8192;
 
-constexpr std::string_view expected_doc =
-    "Refuse unless the file still has this hash.";
+constexpr std::string_view expected_doc = "Refuse unless the file still has this hash.";
 
 Result<> check_hash(const Call& call, const os::OpenFile* file, const std::string& path,
                     const std::string& expected) {
@@ -56,7 +55,7 @@ struct Editing {
       if (call.should_stop())
         return fail(codes::deadline, "{} is unchanged: the edits took too long. Send fewer at once.",
                     path.real);
-      const auto count = replace(made.changed, edits[i]);
+      const auto count = replace(made.changed, edits[i], call.settings().security.max_file_size_bytes);
       if (!count) {
         return fail(count.error().code, "{} is unchanged. {}{}", path.real,
                     edits.size() > 1 ? fmt::format("In edits[{}]: ", i) : "", count.error().message);

@@ -76,9 +76,10 @@ Result<std::optional<json::Document>> Connection::next_message() {
   const size_t head = received_.find("\r\n\r\n");
   if (head == std::string::npos) return std::nullopt;
   size_t size = 0;
-  if (!RE2::PartialMatch({received_.data(), head}, length_header, &size) || size > max_message_bytes) {
+  if (!RE2::PartialMatch({received_.data(), head}, length_header, &size))
     return fail(codes::language_server, "{} does not speak LSP on its standard output.", name_);
-  }
+  if (size > max_message_bytes)
+    return fail(codes::language_server, "{} sent a message of over {} MB.", name_, max_message_bytes >> 20);
   if (received_.size() < head + 4 + size) return std::nullopt;
   const std::string body = received_.substr(head + 4, size);
   received_.erase(0, head + 4 + size);

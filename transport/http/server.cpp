@@ -110,8 +110,8 @@ class Connection : public Link {
     }
     if (request_.is_anonymous) {
       parser_->body_limit(body_limit_ = max_anonymous_body_bytes);
-    } else {
-      leave_idle();
+    } else if (idle_at_) {
+      listening_->idle.splice(listening_->idle.end(), listening_->idle, *idle_at_);
     }
     if (parser_->content_length().value_or(0) > body_limit_) {
       refuse_body();
@@ -125,6 +125,7 @@ class Connection : public Link {
 
   void serve(std::string body) {
     state_ = State::waiting;
+    if (!request_.is_anonymous) leave_idle();
     never_expire();
     request_.body = std::move(body);
     gone_ = {};
@@ -234,6 +235,18 @@ class Connection : public Link {
   bool keeps_alive_ = true;
 };
 
+void turn_away(Socket socket) {
+  const std::string body =
+      http_error(503, fmt::format("All {} connections are in use. Try again shortly.", max_connections)).body;
+  ErrorCode ignored;
+  socket.non_blocking(true, ignored);
+  socket.write_some(
+      asio::buffer(
+          fmt::format("HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}",
+                      body.size(), body)),
+      ignored);
+}
+
 }  // namespace
 
 std::optional<std::string> HttpRequest::header(std::string_view name) const {
@@ -252,7 +265,7 @@ Result<uint16_t> serve_http(Network& network, uint16_t port, Site& site) try {
   network.loop().accept(os::Fd(listener.release()), AF_INET, [listening](Socket socket) {
     // Clients that only hold connections open must not keep others out.
     if (listening->count >= max_connections) {
-      if (listening->idle.empty()) return;
+      if (listening->idle.empty()) return turn_away(std::move(socket));
       listening->idle.front()->close();
     }
     std::make_shared<Connection>(std::move(socket), listening)->await_request();

@@ -60,12 +60,12 @@ Result<> connect_pipes(Child& child, Streams& streams, const Program& program, b
 }
 
 [[noreturn]] void become(const Program& program, char* const* argv, const Streams& streams,
-                         const std::function<bool()>& confine) {
+                         const std::function<bool(const Program&)>& confine) {
   for (int target = 0; target < 3; ++target) dup2(streams[target].get(), target);
   reset_signals();
   setsid();
   if (program.input_kind == Program::Input::terminal) ioctl(STDIN_FILENO, TIOCSCTTY, 0);
-  if (!confine() || close_range(3, ~0U, 0) != 0) give_up("confine", argv[0]);
+  if (!confine(program) || close_range(3, ~0U, 0) != 0) give_up("confine", argv[0]);
   if (chdir(program.folder.c_str()) != 0) give_up("enter", program.folder.c_str());
   execvp(argv[0], argv);
   give_up("run", argv[0]);
@@ -74,7 +74,7 @@ Result<> connect_pipes(Child& child, Streams& streams, const Program& program, b
 }  // namespace
 
 Result<Child> start_child(const Program& program, bool errors_apart, std::array<Fd, 2> own_streams,
-                          const std::function<bool()>& confine) {
+                          const std::function<bool(const Program&)>& confine) {
   Child child;
   Streams streams;
   TRY(program.input_kind == Program::Input::terminal ? connect_terminal(child, streams)

@@ -36,7 +36,7 @@ struct Stream {
 
 class Keeper {
  public:
-  Keeper(Packet request, const std::function<bool()>& confine) : confine_(confine) {
+  Keeper(Packet request, const std::function<bool(const Program&)>& confine) : confine_(confine) {
     const auto take = [&](char role) {
       const size_t at = request.bytes.find(role);
       return at < request.fds.size() ? std::move(request.fds[at]) : Fd();
@@ -272,7 +272,7 @@ class Keeper {
     _exit(0);
   }
 
-  const std::function<bool()>& confine_;
+  const std::function<bool(const Program&)>& confine_;
   Program program_;
   text::Secrets secrets_;
   std::vector<Stream> streams_;
@@ -289,7 +289,7 @@ class Keeper {
 
 }  // namespace
 
-void keep_job(Packet request, const std::function<bool()>& confine) {
+void keep_job(Packet request, const std::function<bool(const Program&)>& confine) {
   Keeper(std::move(request), confine).run();
 }
 

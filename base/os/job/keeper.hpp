@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/os/job/program.hpp"
 #include "base/os/sockets.hpp"
 
 namespace deskhand::os {
@@ -23,6 +24,6 @@ inline constexpr char own_output = '>';
 /// Makes this process the parent of one job: it starts the program when told to, spools its output,
 /// enforces the time limit, reaps the whole tree and records how it ended. `confine` runs in the program's
 /// process just before exec, sharing the keeper's memory.
-[[noreturn]] void keep_job(Packet request, const std::function<bool()>& confine);
+[[noreturn]] void keep_job(Packet request, const std::function<bool(const Program&)>& confine);
 
 }  // namespace deskhand::os

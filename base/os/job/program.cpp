@@ -16,7 +16,8 @@ std::string Program::pack() const {
       .number(std::to_underlying(input_kind))
       .bytes(input)
       .number(time_limit_ms)
-      .number(may_linger ? 1 : 0);
+      .number(may_linger ? 1 : 0)
+      .number(draws_on_x11 ? 1 : 0);
   return std::move(out.packed);
 }
 
@@ -35,6 +36,7 @@ Program Program::unpack(std::string_view bytes) {
   program.input = in.bytes();
   program.time_limit_ms = static_cast<int64_t>(in.number());
   program.may_linger = in.number() != 0;
+  program.draws_on_x11 = in.number() != 0;
   return program;
 }
 

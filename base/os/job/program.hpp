@@ -23,6 +23,8 @@ struct Program {
   int64_t time_limit_ms = 0;
   /// Whether children may outlive the program.
   bool may_linger = true;
+  /// libxcb gives up if it is denied the display's abstract socket, so this program may reach such sockets.
+  bool draws_on_x11 = false;
   /// Kept out of the spool.
   std::vector<text::Secret> secrets;
 

@@ -26,14 +26,14 @@ struct Confinement {
   Fd scope;
   bool is_root = false;
 
-  bool enter() const {
+  bool enter(const Program& program) const {
     const __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
     const std::array<__user_cap_data_struct, 2> no_capabilities{};
     syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr);  // leaves the owner's keyring behind
     return setns(user_namespace.get(), CLONE_NEWUSER) == 0 &&
            syscall(SYS_capset, &header, &no_capabilities) == 0 &&
            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           (!scope || syscall(SYS_landlock_restrict_self, scope.get(), 0) == 0);
+           (!scope || program.draws_on_x11 || syscall(SYS_landlock_restrict_self, scope.get(), 0) == 0);
   }
 };
 
@@ -78,7 +78,9 @@ Result<> await_request(const Confinement* confinement, Fd taken, bool is_first) 
   close(spawner_socket);
   std::ignore = send_packet(taken.get(), "taken");
   taken = {};
-  keep_job(std::move(request), [confinement] { return confinement == nullptr || confinement->enter(); });
+  keep_job(std::move(request), [confinement](const Program& program) {
+    return confinement == nullptr || confinement->enter(program);
+  });
 }
 
 Result<> serve(bool confined) {

@@ -22,5 +22,6 @@ export async function openBusyDashboard(t) {
   await asked(tools, "approval_request", { action: "bash", command: `echo '${MARKUP}'` });
   await owner("secrets.set", { name: "NPM_TOKEN", value: "dummy-npm-token" });
   await owner("secrets.release", { name: "NPM_TOKEN", command: "npm publish" });
+  await owner("skills.create", { name: "planted", description: MARKUP });
   return { ...dashboard, job, run };
 }

@@ -18,8 +18,12 @@ async function hostScript() {
 /** Adds a host `page`. `show(input)` calls `show_panel`, and resolves to the panel's frame. */
 export async function hostPanels(t, started) {
   const { home, gateway } = started;
-  const ask = async (method, params, headers) =>
-    (await gateway.http.modern(modernRequest(method, params), headers)).json.result;
+  async function ask(method, params, headers) {
+    const { result, error } = (await gateway.http.modern(modernRequest(method, params), headers))
+      .json;
+    if (error) throw new Error(error.message);
+    return result;
+  }
   const { tools: listed } = await ask("tools/list", {});
   const uri = listed.find(({ name }) => name === "show_panel")._meta.ui.resourceUri;
   const [resource] = (await ask("resources/read", { uri }, { "Mcp-Name": uri })).contents;

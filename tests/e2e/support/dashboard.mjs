@@ -15,6 +15,7 @@ export const PAGES = {
   agents: "Agents",
   audit: "Audit",
   tools: "Tools",
+  skills: "Skills",
   servers: "MCP servers",
   security: "Security",
   secrets: "Secrets",

@@ -91,4 +91,18 @@ CAF_TEST(a call does not run unless its spending is on disk) {
   CAF_CHECK_EQUAL(seek().state(), "DISK_FULL");
 }
 
+CAF_TEST(a failed request fails its waiting call and has the desk start afresh) {
+  seek();
+  const auto waiting = seek();
+  CAF_CHECK_EQUAL(waiting.state(), "waiting");
+  Inbox<ApprovalRecord> other;
+  context->post.send(SeekApproval{{.fingerprint = "same"}, false, Instant::max(), {}, other.reply()});
+  scheduler.run_once();
+  caf::anon_send_exit(caf::actor_cast<caf::actor>(scheduler.next_job<caf::abstract_actor>().ctrl()),
+                      caf::exit_reason::kill);
+  settle();
+  CAF_CHECK_EQUAL(waiting.state(), "INTERNAL");
+  CAF_CHECK(desk->getf(caf::abstract_actor::is_terminated_flag));
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

@@ -17,6 +17,32 @@ struct Fixture : World {
     return answer.state();
   }
 
+  template <class Message>
+  auto ask(Message message) {
+    const Inbox<typename decltype(message.reply)::Value> answer;
+    message.reply = answer.reply();
+    context->post.send(std::move(message));
+    return answer;
+  }
+
+  /// Kills the actor that `message` makes a table start. Gives the answers to that message, to one that was
+  /// on its way to that actor, and to the next.
+  template <class Message>
+  std::string fail_child_of(const Message& message) {
+    scheduler.run();
+    const caf::actor_id newest = system.latest_actor_id();
+    const auto first = ask(message);
+    while (scheduler.next_job<caf::abstract_actor>().id() <= newest) scheduler.run_once();
+    const auto child = caf::actor_cast<caf::actor>(scheduler.next_job<caf::abstract_actor>().ctrl());
+    scheduler.run();
+    const auto crossing = ask(message);
+    caf::anon_send_exit(child, caf::exit_reason::kill);
+    scheduler.run();
+    const auto next = ask(message);
+    scheduler.run();
+    return fmt::format("{}, {}, {}", first.state(), crossing.state(), next.state());
+  }
+
   void kill_job_table() {
     caf::anon_send_exit(system.registry().get<caf::actor>(names::job_table), caf::exit_reason::kill);
     scheduler.run();
@@ -42,21 +68,18 @@ CAF_TEST(a dead child gives errors and comes back after a growing wait) {
 
 CAF_TEST(each long - lived actor fails its callers when dead and then comes back) {
   const auto check = [&](caf::atom_value name, auto message) {
-    const auto ask = [&] {
-      const Inbox<typename decltype(message.reply)::Value> answer;
-      auto copy = message;
-      copy.reply = answer.reply();
-      context->post.send(std::move(copy));
+    const auto answer_now = [&] {
+      const auto answer = ask(message);
       scheduler.run();
       return answer.state();
     };
-    const std::string usual = ask();
+    const std::string usual = answer_now();
     CAF_CHECK(usual != "INTERNAL" && usual != "waiting");
     caf::anon_send_exit(system.registry().get<caf::actor>(name), caf::exit_reason::kill);
     scheduler.run();
-    CAF_CHECK_EQUAL(ask(), "INTERNAL");
+    CAF_CHECK_EQUAL(answer_now(), "INTERNAL");
     pass(Millis(20));
-    CAF_CHECK_EQUAL(ask(), usual);
+    CAF_CHECK_EQUAL(answer_now(), usual);
   };
   check(names::approval_desk, DecideApproval{"none"});
   check(names::run_table, ListRuns{});
@@ -64,6 +87,14 @@ CAF_TEST(each long - lived actor fails its callers when dead and then comes back
   check(names::browser, ReadBrowserLog{"none"});
   check(names::device_table, TakeDevice{"phone"});
   check(names::store, Write{});
+}
+
+CAF_TEST(a failed workspace or device or session is replaced) {
+  CAF_CHECK_EQUAL(fail_child_of(ListProject{{root}}), "ok, INTERNAL, ok");
+  CAF_CHECK_EQUAL(fail_child_of(TakeDevice{"phone"}), "ok, INTERNAL, ok");
+  const auto family = eavesdrop<RunCall>(names::family(0));
+  CAF_CHECK_EQUAL(fail_child_of(Submit{std::make_shared<Request>()}), "waiting, INTERNAL, waiting");
+  CAF_CHECK_EQUAL(family->size(), 2U);
 }
 
 CAF_TEST_FIXTURE_SCOPE_END()

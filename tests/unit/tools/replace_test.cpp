@@ -10,7 +10,7 @@ using namespace deskhand::testing;
 namespace {
 
 std::string after(std::string text, const tools::Replacement& replacement) {
-  const auto count = tools::replace(text, replacement);
+  const auto count = tools::replace(text, replacement, 1 << 20);
   return count ? text : count.error().message;
 }
 

@@ -180,6 +180,25 @@ export interface ImportedServer {
   note: string;
 }
 
+export interface Skill {
+  name: string;
+  description: string;
+  state: "disabled" | "enabled" | "changed";
+  bundled: boolean;
+  tools: string[];
+  /** Why it cannot be read. */
+  problem?: string;
+}
+
+export interface SkillInfo extends Omit<Skill, "tools" | "problem"> {
+  version: string;
+  tools: { name: string; description: string; riskLevel: number }[];
+  files: string[];
+  digest: string;
+  /** A line `Name: value` for each permission, then one for each tool. */
+  summary: string;
+}
+
 export interface PathRule {
   path: string;
   access: "hidden" | "system" | "readOnly" | "writable";
@@ -195,6 +214,7 @@ export interface Secret {
 /** The settings that pages read by name. The form finds all of them through the schema. */
 export interface Settings {
   tools: { features: Record<string, boolean> };
+  computer: { untilMs: number };
   autopilot: {
     primary: string;
     fallbacks: string[];

@@ -7,6 +7,7 @@ type AuditQuery = model.AuditFilters & {
   oldestFirst?: boolean;
   brief?: boolean;
 };
+type SkillDraft = { name: string; description: string };
 type RunOrder = { task: string; cwd: string; mode?: string; agent?: string; timeoutMs?: number };
 
 /** The owner's operations, each with its input and its answer. */
@@ -63,6 +64,7 @@ interface Operations {
 
   "tools.catalog": [Nothing, { tools: model.Tool[] }];
   "security.rules": [Nothing, { paths: model.PathRule[]; coreCommands: string[] }];
+  "desktop.allow": [{ minutes: number }, unknown];
 
   "mcp.list": [Nothing, { servers: model.Server[] }];
   "mcp.add": [{ name: string; server: object }, { secrets: string[] }];
@@ -70,6 +72,17 @@ interface Operations {
   "mcp.remove": [{ name: string }, unknown];
   "mcp.test": [{ name: string }, { tools: model.ServerTool[] }];
   "mcp.import": [{ cwd: string }, { servers: model.ImportedServer[] }];
+
+  "skills.list": [Nothing, { skills: model.Skill[] }];
+  /** With `file`, the answer has only `content`. */
+  "skills.info": [{ name: string; file?: string }, model.SkillInfo & { content?: string }];
+  "skills.enable": [{ name: string; digest: string }, unknown];
+  "skills.disable": [{ name: string }, unknown];
+  "skills.create": [SkillDraft, unknown];
+  "skills.generate": [SkillDraft, unknown];
+  "skills.install": [{ url: string }, unknown];
+  "skills.validate": [{ name: string }, { tests: string }];
+  "skills.uninstall": [{ name: string }, { message: string }];
 
   "secrets.list": [Nothing, { secrets: model.Secret[] }];
   "secrets.set": [{ name: string; value: string }, unknown];
@@ -101,6 +114,7 @@ export const TOPICS = {
   "tools.catalog": ["settings", "servers"],
   "security.rules": ["settings"],
   "mcp.list": ["servers", "settings"],
+  "skills.list": ["skills"],
   "secrets.list": ["secrets"],
   "config.show": ["settings"],
   "config.schema": [],

@@ -4,7 +4,7 @@ import { humanize } from "../lib/text";
 export type Tone = "neutral" | "good" | "active" | "warning" | "bad";
 
 const STATUSES: Record<Exclude<Tone, "neutral">, string[]> = {
-  good: ["succeeded", "approved", "applied", "ok", "on", "up", "available", "added"],
+  good: ["succeeded", "approved", "applied", "ok", "on", "up", "available", "added", "enabled"],
   active: ["running", "starting"],
   warning: [
     "pending",
@@ -14,6 +14,7 @@ const STATUSES: Record<Exclude<Tone, "neutral">, string[]> = {
     "retrying",
     "warning",
     "paused",
+    "changed",
     "rate_limit",
     "no_changes",
     "empty_output",
@@ -23,6 +24,7 @@ const STATUSES: Record<Exclude<Tone, "neutral">, string[]> = {
     "failed",
     "denied",
     "problem",
+    "broken",
     "timed_out",
     "timeout",
     "non_zero_exit",
@@ -48,7 +50,7 @@ export function Badge({ tone, children }: { tone?: Tone; children: ComponentChil
   );
 }
 
-/** The state of a job, a call, a request, a run, a server or a check. */
+/** The state of a job, a call, a request, a run, a server, a skill or a check. */
 export function StatusBadge({ status, detail }: { status: string; detail?: string }) {
   const tone = Object.entries(STATUSES).find(([, statuses]) => statuses.includes(status))?.[0];
   return (

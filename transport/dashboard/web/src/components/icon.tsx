@@ -7,6 +7,8 @@ const PATHS = {
   audit: "M3.5 2h9v12h-9zM6 5.25h4M6 8h4M6 10.75h2",
   tools: "M2 5.5h12V13H2zM5.75 5.5V3h4.5v2.5M2 9h12M8 8v2.25",
   servers: "M2.5 2.5h11V7h-11zM2.5 9h11v4.5h-11zM5 4.75h.5M5 11.25h.5",
+  skills: "M9 1.75 3.25 9H7.5L7 14.25 12.75 7H8.5z",
+  browser: "M2 3h12v10H2zM2 6h12",
   security: "M8 1.75 13.25 3.5V8c0 3-2.25 5.25-5.25 6.25C5 13.25 2.75 11 2.75 8V3.5z",
   secrets: "M8 10.5a3 3 0 1 1-6 0 3 3 0 0 1 6 0M7.25 8.25 13 2.5M11.25 4.25l2 2",
   settings: "M2 4.75h7M12 4.75h2M2 11.25h2M7 11.25h7M9 3h3v3.5H9zM4 9.5h3V13H4z",

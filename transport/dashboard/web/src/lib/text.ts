@@ -22,7 +22,8 @@ export function humanize(name: string): string {
     .replace(/([a-z])([A-Z\d])/g, "$1 $2")
     .replace(/[_-]/g, " ")
     .toLowerCase()
-    .replace(/\b(mcp|url|ttl|lsp)\b/g, (acronym) => acronym.toUpperCase())
+    .replace(/\b(mcp|urls?|ttl|lsp|adb|id|mime|voicevox)\b/g, (acronym) => acronym.toUpperCase())
+    .replace("URLS", "URLs")
     .replace(/ ms$/, " (ms)");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

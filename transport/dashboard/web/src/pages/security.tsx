@@ -7,6 +7,7 @@ import { Card, List, Page, Row } from "../components/layout";
 import { Loaded } from "../components/loaded";
 import { matches, visibleLine } from "../lib/text";
 import type { PathRule } from "../model";
+import { DesktopControl } from "./desktop";
 import { SettingList } from "./settings/setting";
 
 const ACCESS: Record<PathRule["access"], [string, Tone]> = {
@@ -65,6 +66,7 @@ export function SecurityPage() {
       <Card title="Mode and sandbox">
         <SettingList label="Mode and sandbox" keys={MODE} />
       </Card>
+      <DesktopControl />
       <Card title="Your rules">
         <SettingList label="Your rules" keys={OWN_RULES} />
       </Card>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { setSetting } from "../api/client";
+import { endDesktopControl, useDesktopEnd } from "../api/desktop";
 import { useResource } from "../api/resources";
 import { RiskBadge, StatusBadge } from "../components/badge";
 import { Search, Segments } from "../components/controls";
@@ -9,35 +10,57 @@ import { ErrorNotice } from "../components/notice";
 import { humanize, matches, visible, visibleLine } from "../lib/text";
 import { useAction } from "../lib/use-action";
 import type { Tool } from "../model";
+import { AllowDesktop } from "./desktop";
 import { SettingList } from "./settings/setting";
 
-const SWITCHES = { undefined: "By profile", true: "On", false: "Off" };
+const ON_OR_OFF = { true: "On", false: "Off" };
+const SWITCHES = { undefined: "By profile", ...ON_OR_OFF };
+
+/** The families that no profile holds. */
+const OPT_IN: Record<string, string> = {
+  computer: "In no profile. Desktop control is on only for a time that you choose.",
+  assetBridge: "In no profile.",
+  videoStudio: "In no profile.",
+};
 
 function Family({ family, tools }: { family: string; tools: Tool[] }) {
   const features = useResource("config.show", {}).data?.tools.features;
   const saving = useAction();
+  const [isAsking, setAsking] = useState(false);
+  const isOptIn = family in OPT_IN;
+  const isDesktop = family === "computer";
+  // Its switch stays set after its time has run out.
+  const hasEnded = useDesktopEnd() === 0 && isDesktop;
 
   function save(choice: string) {
+    if (isDesktop) return endDesktopControl();
     return choice === "undefined"
       ? setSetting("tools.features", { ...features, [family]: undefined })
       : setSetting(`tools.features.${family}`, choice === "true");
   }
 
+  function choose(choice: string) {
+    if (isDesktop && choice === "true") setAsking(true);
+    else saving.run(() => save(choice));
+  }
+
   return (
     <Card
       title={humanize(family)}
+      hint={OPT_IN[family]}
       actions={
         features && (
           <Segments
             label={`Tools of ${family}`}
-            value={String(features[family])}
-            choices={SWITCHES}
-            onChange={(choice) => saving.run(() => save(choice))}
+            value={String(isOptIn ? features[family] === true && !hasEnded : features[family])}
+            choices={isOptIn ? ON_OR_OFF : SWITCHES}
+            onChange={choose}
           />
         )
       }
     >
       <ErrorNotice error={saving.error} />
+      {isAsking && <AllowDesktop onClose={() => setAsking(false)} />}
       <List label={`Tools of ${family}`} items={tools} keyOf={({ name }) => name}>
         {(tool) => (
           <Row>
@@ -48,7 +71,10 @@ function Family({ family, tools }: { family: string; tools: Tool[] }) {
             <div class="cluster">
               <RiskBadge risk={tool.risk} />
               <span class="tool-state">
-                <StatusBadge status={tool.enabled ? "on" : "off"} detail={tool.profile} />
+                <StatusBadge
+                  status={tool.enabled && !hasEnded ? "on" : "off"}
+                  detail={isOptIn ? "" : tool.profile}
+                />
               </span>
             </div>
           </Row>

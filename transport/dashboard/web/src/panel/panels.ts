@@ -1,10 +1,12 @@
 import type { FunctionComponent } from "preact";
 import { ApprovalsPanel } from "./views/approvals";
+import { BrowserPanel } from "./views/browser";
 import { ChangesPanel } from "./views/changes";
 import { HomePanel } from "./views/home";
 import { ImagePanel } from "./views/image";
 import { JobsPanel } from "./views/jobs";
 import { ServersPanel } from "./views/servers";
+import { SkillsPanel } from "./views/skills";
 
 export interface PanelProps {
   /** Given only to the panel that the call named. */
@@ -30,6 +32,8 @@ export const PANELS: Panel[] = [
   { name: "approvals", title: "Approvals", page: "approvals", View: ApprovalsPanel },
   { name: "changes", title: "Changes", page: "changes", View: ChangesPanel },
   { name: "jobs", title: "Jobs", page: "jobs", View: JobsPanel },
+  { name: "browser", title: "Browser", page: "", View: BrowserPanel },
   { name: "servers", title: "Servers", page: "servers", View: ServersPanel },
+  { name: "skills", title: "Skills", page: "skills", View: SkillsPanel },
   { name: "image", title: "Image", page: "", needsPath: true, View: ImagePanel },
 ];

@@ -39,6 +39,9 @@ interface Tools {
     model.JobState & { nextOffset: number },
   ];
   mcp_server_list: [Nothing, { servers: model.Server[] }];
+  browser_screenshot: [Nothing, { url: string; title: string }];
+  skill_list: [Nothing, { skills: model.Skill[] }];
+  skill_info: [{ name: string }, model.SkillInfo];
   read: [{ path: string; maxBytes?: number }, unknown];
 }
 

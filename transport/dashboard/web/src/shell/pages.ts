@@ -10,6 +10,7 @@ import { SecretsPage } from "../pages/secrets";
 import { SecurityPage } from "../pages/security";
 import { ServersPage } from "../pages/servers/page";
 import { SettingsPage } from "../pages/settings/page";
+import { SkillsPage } from "../pages/skills/page";
 import { ToolsPage } from "../pages/tools";
 
 export interface PageEntry {
@@ -38,6 +39,7 @@ export const SECTIONS = {
   ],
   Configure: [
     page("tools", "Tools", "t", ToolsPage),
+    page("skills", "Skills", "k", SkillsPage),
     page("servers", "MCP servers", "m", ServersPage),
     page("security", "Security", "r", SecurityPage),
     page("secrets", "Secrets", "v", SecretsPage),

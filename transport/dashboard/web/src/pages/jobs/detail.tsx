@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { awaitNews, call } from "../../api/client";
+import { call } from "../../api/client";
 import { Button } from "../../components/button";
 import { Field } from "../../components/controls";
 import { DialogButton } from "../../components/dialog";
@@ -9,12 +9,15 @@ import { Page } from "../../components/layout";
 import { ErrorNotice } from "../../components/notice";
 import { Terminal, type Write } from "../../components/terminal";
 import { Time } from "../../components/time";
-import { fromBase64, utf8 } from "../../lib/bytes";
+import { utf8 } from "../../lib/bytes";
 import { counted, visible, visibleLine } from "../../lib/text";
 import { useAction } from "../../lib/use-action";
 import type { JobState } from "../../model";
+import { outputOf } from "./output";
 import { useInput } from "./use-input";
 import { useJobs } from "./use-jobs";
+
+const CLEAR = utf8("\x1bc");
 
 /** A job keeps only the start and the end of a long output. */
 function gapMark(bytes: number): Uint8Array {
@@ -41,18 +44,20 @@ function LineInput({ onLine }: { onLine: (line: string) => void }) {
 export function JobDetail({ id: processId }: { id: string }) {
   const job = useJobs().data?.jobs.find((each) => each.processId === processId);
   const [followed, setFollowed] = useState<JobState>();
+  const [lacksStart, setLacksStart] = useState(false);
   const state = job ?? followed;
   const input = useInput(processId, state?.status === "running");
   const following = useAction();
 
   async function follow(write: Write, signal: AbortSignal) {
-    for (let offset = 0; ; ) {
-      const part = await awaitNews("jobs.follow", { processId, offset }, signal);
+    for await (const { part, bytes, isCut } of outputOf(processId, signal)) {
+      if (isCut) {
+        setLacksStart(true);
+        await write(CLEAR);
+      }
       if (part.skippedBytes) await write(gapMark(part.skippedBytes));
-      await write(fromBase64(part.output));
+      await write(bytes);
       setFollowed(part);
-      if (part.last) return;
-      offset = part.nextOffset;
     }
   }
 
@@ -85,6 +90,11 @@ export function JobDetail({ id: processId }: { id: string }) {
     >
       {job && <pre>{visible(job.command)}</pre>}
       <ErrorNotice error={following.error ?? input.error} />
+      {lacksStart && (
+        <p class="muted small">
+          Earlier output is left out: this starts at about the last megabyte.
+        </p>
+      )}
       <Terminal
         feed={(write, signal) => following.run(() => follow(write, signal))}
         onInput={input.kind === "terminal" ? input.type : undefined}

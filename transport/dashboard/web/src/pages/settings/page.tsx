@@ -10,13 +10,18 @@ import { RawEditor } from "./raw-editor";
 import { settingsIn } from "./schema";
 import { SettingList } from "./setting";
 
+/** Set on the Security page, behind its confirmation. */
+const DESKTOP_END = "computer.untilMs";
+
 function sectionOf(key: string): string {
   return key.includes(".") ? humanize(key.slice(0, key.indexOf("."))) : "Programs and projects";
 }
 
 function Sections({ schema, search }: { schema: Schema; search: string }) {
   const keys = settingsIn(schema)
-    .filter(([key, { description = "" }]) => matches(search, key, description))
+    .filter(
+      ([key, { description = "" }]) => key !== DESKTOP_END && matches(search, key, description),
+    )
     .map(([key]) => key);
   if (keys.length === 0) {
     return (
