@@ -17,7 +17,8 @@ constexpr std::string_view logins =
     "~/.ssh ~/.gnupg ~/.aws ~/.azure ~/.oci ~/.kube ~/.docker ~/.netrc ~/.npmrc ~/.pypirc ~/.pgpass "
     "~/.my.cnf "
     "~/.git-credentials ~/.vault-token ~/.password-store ~/.pki ~/.Xauthority ~/.ICEauthority ~/.localant "
-    "~/.cloudflared ~/.terraform.d ~/.s3cfg ~/.boto ~/.cargo/credentials ~/.cargo/credentials.toml "
+    "~/.ngrok2 ~/.cloudflare-warp ~/cloudflare-warp ~/.config/tunnel-client ~/.cloudflared ~/.terraform.d "
+    "~/.s3cfg ~/.boto ~/.cargo/credentials ~/.cargo/credentials.toml "
     "~/.config/gcloud ~/.config/gh ~/.config/hub ~/.config/glab-cli ~/.config/doctl ~/.config/rclone "
     "~/.config/op ~/.config/ngrok ~/.config/sops ~/.config/git/credentials ~/.config/containers/auth.json "
     "~/.local/share/keyrings ~/.local/share/kwalletd ~/.local/share/pki ~/.git-credential-cache "
@@ -38,6 +39,11 @@ constexpr std::string_view start_up_files =
     "~/.config/environment.d ~/.config/plasma-workspace ~/.local/share/systemd ~/.local/share/applications "
     "~/.local/share/dbus-1 ~/.local/share/bash-completion ~/.local/bin ~/bin "
     "~/.nvm/nvm.sh ~/.nvm/bash_completion ~/.vim ~/.config/nvim ~/.emacs ~/.emacs.d ~/.config/tmux";
+constexpr std::string_view login_variables =
+    "GNUPGHOME KUBECONFIG GH_CONFIG_DIR DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE "
+    "GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR LOCALANT_HOME";
+constexpr std::string_view start_up_variables = "ZDOTDIR BASH_ENV GIT_CONFIG_GLOBAL";
+
 constexpr std::string_view system_programs = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /snap /nix";
 constexpr std::string_view sockets =
     "/run /var/run /var/lib/docker /var/lib/lxd /var/lib/incus /var/snap/lxd";
@@ -207,6 +213,20 @@ Result<std::string> pinned_or_trusted(const std::string& pinned, std::string_vie
       setting.empty() ? "" : fmt::format(", or trust it with `deskhand config set {} {}`", setting, other));
 }
 
+std::set<std::string> path_variables(const Settings& settings) {
+  std::set<std::string> names = {"PATH",          "DOCKER_HOST",    "XDG_CONFIG_HOME",
+                                 "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"};
+  for (const std::string_view list : {login_variables, start_up_variables}) {
+    for (const std::string_view name : text::split(list, ' ')) names.emplace(name);
+  }
+  for (const Agent& agent : known_agents(settings)) {
+    for (const std::string& login : agent.logins) {
+      if (login.starts_with('$')) names.insert(login.substr(1));
+    }
+  }
+  return names;
+}
+
 std::span<const ToolchainFolder> toolchain_folders() {
   return folders;
 }
@@ -256,19 +276,24 @@ os::PathPolicy path_policy(const Settings& settings, const Home& home, const os:
     for (const std::string& login : login_paths(agent, home.user, environment))
       all.add(guards, login, Access::hidden, agent.login_rule());
   }
-  all.guard_named(
-      "XAUTHORITY GNUPGHOME KUBECONFIG GH_CONFIG_DIR DOCKER_CONFIG "
-      "AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR LOCALANT_HOME",
-      Access::hidden, "a place for keys and logins");
+  all.guard_named(login_variables, Access::hidden, "a place for keys and logins");
+  all.guard_named("XAUTHORITY", Access::hidden, "a place for keys and logins");
   all.guard_named("SSH_AUTH_SOCK XDG_RUNTIME_DIR DOCKER_HOST DBUS_SESSION_BUS_ADDRESS TMUX WAYLAND_DISPLAY",
                   Access::hidden, "a socket that runs things outside the sandbox");
   constexpr std::string_view runs_later = "something that runs later without the owner asking";
   all.add_all(guards, start_up_files, Access::read_only, runs_later);
-  all.guard_named("ZDOTDIR BASH_ENV GIT_CONFIG_GLOBAL", Access::read_only, runs_later);
+  all.guard_named(start_up_variables, Access::read_only, runs_later);
   all.add(guards, own_program, Access::read_only, "the deskhand program", false);
   constexpr std::string_view unconfined = "a program that runs outside the sandbox";
-  for (const auto& [provider, program] : settings.tunnel.programs)
+  for (const auto& [provider, program] : settings.tunnel.programs) {
     all.add(guards, program, Access::read_only, unconfined);
+    // One from npm is also its modules, and the Node beside it.
+    constexpr std::string_view modules = "/node_modules";
+    const std::string real = os::real_path(program).value_or(program);
+    if (!real.contains(modules)) continue;
+    all.add(guards, real.substr(0, real.find(modules) + modules.size()), Access::read_only, unconfined);
+    all.add(guards, os::parent_of(program), Access::read_only, unconfined);
+  }
   if (!settings.adb.program.empty()) all.add(guards, settings.adb.program, Access::read_only, unconfined);
   if (const std::string& program = settings.browser.program; !program.empty())
     all.add(guards, program, Access::read_only, "a program that sees the browser's logins");

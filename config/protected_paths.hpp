@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/os/path_rules.hpp"
 #include "config/agents.hpp"
 #include "config/home.hpp"
@@ -14,6 +16,9 @@ inline constexpr std::string_view outside_allowed_directories = "outside securit
 /// may move sockets and logins from their usual places.
 os::PathPolicy path_policy(const Settings& settings, const Home& home, const os::Environment& environment,
                            const std::string& own_program);
+
+/// The variables that the policy depends on, but for those of one login session.
+std::set<std::string> path_variables(const Settings& settings);
 
 /// Caps that leave a program only the system and toolchains to read, and a /tmp of its own.
 std::vector<os::PathRule> bare_caps(const Settings& settings, const Home& home,

@@ -45,12 +45,13 @@ const std::vector<TunnelRecipe>& recipes() {
        .arguments = "http 127.0.0.1:{port} --log stdout --log-format json --inspect=false ?--url={domain}",
        .variables = {"?NGROK_AUTHTOKEN={NGROK_AUTHTOKEN}"},
        .ready = R"re(started tunnel.*"url":"(https://[^"]+)")re"},
-      // It dials "localhost", where anyone could be listening on ::1.
+      // It dials "localhost", where anyone could be listening on ::1. Node looks for modules in the home
+      // folder, where callers can put some.
       {.provider = localtunnel,
        .program = "lt",
        .install = "Run `sudo npm install --global localtunnel`.",
        .arguments = "--port {port} ?--subdomain={subdomain} ?--host={server}",
-       .variables = {"NODE_OPTIONS=--dns-result-order=ipv4first"},
+       .variables = {"NODE_OPTIONS=--dns-result-order=ipv4first", "HOME=/nonexistent"},
        .ready = R"re(your url is: (\S+)\s)re"},
       {.provider = serveo,
        .program = "ssh",

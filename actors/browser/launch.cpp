@@ -83,6 +83,9 @@ Task<JobOrder> order_for(Call& call, BrowserKind kind, std::string folder,
                                 "--user-data-dir=" + profile},
                   .environment = {{"HOME", folder}, {"XDG_CONFIG_HOME", folder}, {"TMPDIR", "/dev/shm"}},
                   .folder = kind.network.empty() ? "/" : kind.network}};
+  // Debian's is a script, and what it runs sees the lasting profile.
+  order.program.environment["PATH"] =
+      trusted_search_path(call.snapshot().program_environment.at("PATH"), call.paths());
   auto& arguments = order.program.arguments;
   for (const std::string_view flag : text::split(usual_flags, ' ')) arguments.emplace_back(flag);
   // On every host, as any name may lead to loopback.

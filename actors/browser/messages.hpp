@@ -52,7 +52,7 @@ struct Visit {
   BrowserKind kind;
   /// Empty in the lasting profile.
   std::string context;
-  /// Of the process: only it and the gateway see this.
+  /// For its downloads and uploads. Only the browser and the gateway see it.
   std::string folder;
   /// The one in use is last.
   std::vector<BrowserTab> tabs;

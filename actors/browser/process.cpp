@@ -1,7 +1,7 @@
 #include "actors/browser/process.hpp"
 
+#include "base/crypto.hpp"
 #include "base/net/url.hpp"
-#include "base/os/saving.hpp"
 
 namespace deskhand::browser {
 namespace {
@@ -20,6 +20,13 @@ std::string attaching_to(std::string_view type) {
 bool is_navigation(std::string_view method) {
   return method.starts_with("Page.navigate") || method == "Page.reload" ||
          method == "Page.getNavigationHistory";
+}
+
+/// The lasting profile has no context to name.
+std::string for_visit(const Visit& visit, std::string params) {
+  if (!visit.context.empty())
+    params.insert(1, fmt::format(R"("browserContextId":{},)", json::quote(visit.context)));
+  return params;
 }
 
 Error crashed() {
@@ -41,24 +48,18 @@ Process::Process(Context& context, BrowserKind of_kind, std::string in_folder,
 }
 
 void Process::begin(const std::string& conversation, Instant now, const Reply<>& reply) {
-  visits[conversation].visit = {.kind = kind, .folder = folder};
+  visits[conversation].visit = {.kind = kind, .folder = os::join(folder, "visit-" + crypto::random_hex(4))};
   const auto on_answer = [this, conversation, reply](const Result<json::Document>& answer) {
     // A failure may come while this object is being destroyed.
     if (!answer) return reply(std::unexpected(answer.error()));
     const auto found = visits.find(conversation);
     if (found == visits.end())
       return reply(fail(codes::busy, "Too many conversations use the browser. Try again."));
-    const std::string& id = found->second.visit.context = answer->root()["result"]["browserContextId"].text();
-    json::Writer params;
-    params.begin_object()
-        .key("behavior")
-        .string("allowAndName")
-        .key("downloadPath")
-        .string(folder)
-        .key("eventsEnabled")
-        .boolean(true);
-    if (!id.empty()) params.key("browserContextId").string(id);
-    tell("", "Browser.setDownloadBehavior", params.end_object().take());
+    Visit& visit = found->second.visit;
+    visit.context = answer->root()["result"]["browserContextId"].text();
+    tell("", "Browser.setDownloadBehavior",
+         for_visit(visit, json::object_of("behavior", "allowAndName", "downloadPath", visit.folder,
+                                          "eventsEnabled", true)));
     reply({});
   };
   send({.method = kind.is_lasting ? "Browser.getVersion" : "Target.createBrowserContext",
@@ -75,7 +76,8 @@ void Process::end(const std::string& conversation) {
     fail_commands(ended.mapped(), tab, fail(codes::browser, "The tab was closed.").error());
   if (!visit.context.empty())
     tell("", "Target.disposeBrowserContext", json::object_of("browserContextId", visit.context));
-  for (const Download& download : visit.downloads) os::remove_file(os::join(folder, download.id));
+  std::error_code ignored;
+  std::filesystem::remove_all(visit.folder, ignored);
 }
 
 void Process::tell(std::string_view session, std::string method, std::string params) {
@@ -170,7 +172,7 @@ void Process::hear(const json::Document& message, Instant now) {
   if (method == "Browser.downloadProgress" && params["receivedBytes"].integer() > max_download_bytes) {
     for (const auto& [conversation, tracker] : visits)
       tell("", "Browser.cancelDownload",
-           json::object_of("guid", params["guid"].text(), "browserContextId", tracker.visit.context));
+           for_visit(tracker.visit, json::object_of("guid", params["guid"].text())));
   }
   if (method == "Target.detachedFromTarget") {
     std::erase_if(pending_, [&](const auto& entry) {

@@ -34,7 +34,10 @@ for (const agent of [claudeCode, codex]) {
     const listed = (await http.modern(modernRequest("tools/list"))).json.result.tools;
     assert.deepEqual(
       agent.offeredTools(model.requests.at(-1)).sort(),
-      listed.map((tool) => tool.name).sort(),
+      listed
+        .filter((tool) => !tool._meta?.ui?.visibility)
+        .map((tool) => tool.name)
+        .sort(),
     );
 
     const [read, refusal, , output] = model.results;

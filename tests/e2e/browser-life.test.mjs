@@ -1,5 +1,6 @@
 // Chromium's process: crashes, hangs, its end, and the lasting profile.
 import assert from "node:assert/strict";
+import { chmodSync } from "node:fs";
 import { assertShows, browsing, chromiumsOf, listenersOf, Visitor } from "./support/browser.mjs";
 import { configure, filesBelow } from "./support/owner.mjs";
 import { isAlive, killIfAlive } from "./support/processes.mjs";
@@ -116,4 +117,15 @@ browsing("the lasting profile is the owner's choice, and keeps a login", {}, asy
   await configure(home, { "browser.lastingProfile": false });
   assertError(await visitor.failure("snapshot"), "NOT_READY", /owner/);
   assertShows(await visitor.open(account), "Stranger");
+});
+
+browsing("Chromium's launcher runs nothing that a caller has planted", {}, async (_, started) => {
+  const { home, project, visitor } = started;
+  project.write({
+    "bin/uname": `#!/bin/sh\n: > '${project.path("ran")}'\nexec /usr/bin/uname "$@"\n`,
+  });
+  chmodSync(project.path("bin/uname"), 0o755);
+  await configure(home, { "shell.path": `${project.path("bin")}:${home.env.PATH}` });
+  assertShows(await visitor.show("Shown"), "Shown");
+  assert.equal(project.has("ran"), false);
 });

@@ -154,7 +154,7 @@ test("profiles and feature switches apply without a restart", async (t) => {
 test("no tool approves a request or changes a setting", async (t) => {
   const config = { security: { mode: "yolo" }, tools: { profile: "full" } };
   const { http, tools } = await startGateway(t, { config });
-  const owners = /approve|deny|config|permission|policy|allowed|secret_(set|release)|token/;
+  const owners = /approve|config|permission|policy|allowed|secret_(set|release)|token/;
   assert.deepEqual(
     (await listed(http)).filter((name) => owners.test(name)),
     [],

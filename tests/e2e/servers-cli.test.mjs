@@ -39,7 +39,7 @@ for (const state of ["up", "down"]) {
     );
     assert.deepEqual(await statuses(home), ["s idle", "web idle"]);
     for (const name of ["s", "web"]) {
-      assert.match(await home.cli("mcp", "test", name), /works\.\necho: Says it back\n/);
+      assert.match(await home.cli("mcp", "test", name), /works\.\necho +Says it back\n/);
     }
     assert.equal(web.requests[0].headers.authorization, "Bearer dummy-web-token");
     assert.equal((await home.cliJson("mcp", "test", "s"))[0].name, "echo");
@@ -54,7 +54,7 @@ for (const state of ["up", "down"]) {
     assert.deepEqual(await statuses(home), []);
 
     home.write({ [CLAUDE]: JSON.stringify({ mcpServers: { s: server.entry } }) });
-    assert.match(await home.cli("mcp", "import-all"), /Added, disabled: s /);
+    assert.match(await home.cli("mcp", "import-all"), /Added, disabled: +s /);
     await home.cli("mcp", "enable", "s");
     await home.cli("mcp", "test", "s");
   });

@@ -147,3 +147,13 @@ test("uninstall --purge keeps the files and units that are not Deskhand's", asyn
   assert.equal(home.outside.text("skills/mine.txt"), "linked");
   assert.deepEqual(home.folder(".config/systemd/user").names(), ["other.service"]);
 });
+
+test("the unit keeps the variables that say what to hide, and no secret", async (t) => {
+  const { home } = await withSystemd(t);
+  const kept = { KUBECONFIG: home.path("cluster"), CODEX_HOME: home.path("codex") };
+  Object.assign(home.env, kept, { SOME_TOKEN: "dummy-token" });
+  await home.cli("autostart", "enable");
+  for (const [name, path] of Object.entries(kept))
+    assert.ok(home.text(UNIT).includes(`${name}=${path}`));
+  assert.doesNotMatch(home.text(UNIT), /dummy-token/);
+});

@@ -187,3 +187,14 @@ test("with the sandbox off no skill runs", async (t) => {
   await configure(home, { "security.sandbox": "off" });
   assertError(await refuse("plain"), "SANDBOX_UNAVAILABLE", /security\.sandbox/);
 });
+
+test("a caller cannot widen a skill's folder by a link, or plant code where it looks", async (t) => {
+  const planted = ".local/lib/python3/site-packages/usercustomize.py";
+  const skills = await startSkills(t, { homeFiles: { [planted]: "" } });
+  const { home, project, add, refuse } = skills;
+  project.link({ data: home.root });
+  await add("linked", PROBE, { permissions: folders("read", "~/project/data") });
+  assertError(await refuse("linked", { steps: [] }), "SKILL_DENIED", /link/);
+  await add("plain", PROBE, { permissions: folders("none") });
+  await assertSteps(skills, "plain", [[read(home.path(planted))]]);
+});

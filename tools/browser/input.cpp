@@ -90,12 +90,14 @@ Task<> press(const Page& page, std::string chord) {
   co_return {};
 }
 
-Task<> upload(const Page& page, Located input, std::string real) {
+Task<> upload(const Page& page, Located input, std::string real, std::string sha256) {
   CO_TRY(co_await page.run(input.world, "holdFileInput"));
   // Chromium reads the file later, when a link could have taken its place.
   const std::string copy =
       fmt::format("{}/{}/{}", page.visit().folder, crypto::random_hex(4), os::name_in(real));
   CO_TRY(os::copy_file(CO_TRY(os::open_file(real)), copy, false));
+  if (!sha256.empty() && crypto::sha256_hex(CO_TRY(os::read_trusted(copy))) != sha256)
+    co_return fail(codes::conflict, "{} has changed since this call began, and was not uploaded.", real);
   CO_TRY(co_await page.send(
       "DOM.setFileInputFiles",
       json::object_of("objectId", CO_TRY(co_await page.held_object(input.world)), "files", std::vector{copy}),

@@ -14,7 +14,7 @@ Task<> type_into(const Page& page, Located field, std::string text);
 /// As in `Enter`, `a` or `Control+Shift+ArrowLeft`.
 Task<> press(const Page& page, std::string chord);
 
-/// `real` has passed the path rules.
-Task<> upload(const Page& page, Located input, std::string real);
+/// `real` has passed the path rules. With `sha256`, no other content is sent.
+Task<> upload(const Page& page, Located input, std::string real, std::string sha256 = {});
 
 }  // namespace deskhand::tools::browser

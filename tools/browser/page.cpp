@@ -38,6 +38,10 @@ Task<Page> Page::current(Call& call, int64_t tab) {
   Page page(call, CO_TRY(co_await call.take_turn("browser " + call.request->caller.conversation())));
   CO_TRY(co_await page.look({.tab = tab}));
   if (tab != 0 && page.tab().number != tab) co_return fail(codes::not_found, "There is no tab {}.", tab);
+  // Chromium sends no event for a new title.
+  if (const auto known =
+          co_await page.send("Target.getTargetInfo", json::object_of("targetId", page.tab().target), ""))
+    page.visit_.tabs.back().title = result_of(*known)["targetInfo"]["title"].text();
   co_return page;
 }
 

@@ -241,16 +241,22 @@ struct Evaluate {
 
   void describe(json::Fields& fields) { fields.required("script", script).within(1, 100'000); }
 
+  /// The approval is for this page: on another, the summary differs and it is asked again.
+  std::string summary_for(const Page& page) const {
+    return fmt::format("Run in the page {}{}\n{}", page.tab().url,
+                       page.visit().kind.is_lasting ? ", with the lasting profile's logins" : "", script);
+  }
+
   Task<Review> review(Call& call) const {
-    // The approval is for this page: on another, the summary differs and it is asked again.
-    const Page page = CO_TRY(co_await Page::current(call));
-    co_return Review{fmt::format("Run in the page {}{}\n{}", page.tab().url,
-                                 page.visit().kind.is_lasting ? ", with the lasting profile's logins" : "",
-                                 script)};
+    co_return Review{summary_for(CO_TRY(co_await Page::current(call)))};
   }
 
   Task<Report> run(Call& call) const {
     const Page page = CO_TRY(co_await Page::current(call));
+    if (!call.approved_summary.empty() && call.approved_summary != summary_for(page))
+      co_return fail(
+          codes::conflict,
+          "The page has changed since the owner saw it. Nothing ran; repeat the call to ask again.");
     const int64_t time_ms =
         std::max<int64_t>(std::chrono::floor<Millis>(call.deadline - Clock::now()).count() - 200, 1);
     const Instant cut_off = Clock::now() + Millis(time_ms);

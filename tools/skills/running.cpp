@@ -25,7 +25,8 @@ class Cell {
       : call_(call),
         skill_(skill),
         search_path_(call.snapshot().program_environment.at("PATH")),
-        caps_(bare_caps(call.settings(), call.context.home, os::own_environment(), beyond)) {}
+        caps_(bare_caps(call.settings(), call.context.home, os::own_environment(), beyond)),
+        bare_count_(caps_.size()) {}
 
   /// One of the gateway's own folders.
   void lend(const std::string& folder, Access access) {
@@ -62,6 +63,7 @@ class Cell {
       TRY(show_interpreter(script));
       arguments.insert(arguments.begin(), script);
     }
+    hide_other_toolchains();
     call_.set_paths(call_.paths().with(grants_).capped(caps_));
     return JobOrder{.program = {.arguments = std::move(arguments),
                                 .folder = "/tmp",
@@ -72,6 +74,18 @@ class Cell {
   }
 
  private:
+  /// Interpreters load code from these, and callers can put some there.
+  void hide_other_toolchains() {
+    for (os::PathRule& cap : std::span(caps_).first(bare_count_)) {
+      const auto holds = [&](const std::string& program) {
+        return os::is_within(os::real_path(program).value_or(program), cap.path);
+      };
+      const bool is_gits = os::name_in(cap.path).contains("git");
+      if (os::is_within(cap.path, call_.context.home.user) && !is_gits && std::ranges::none_of(shown_, holds))
+        cap.access = Access::hidden;
+    }
+  }
+
   void hide_programs() {
     const bool has_git = std::ranges::count(skill_.manifest.permissions.programs(), "git") > 0;
     const std::string folders = search_path_ +
@@ -112,6 +126,7 @@ class Cell {
   const Skill& skill_;
   const std::string search_path_;
   std::vector<os::PathRule> caps_;
+  const size_t bare_count_;
   std::vector<os::PathRule> grants_;
   std::set<std::string> shown_;
 };
@@ -129,7 +144,18 @@ Result<std::vector<std::string>> folders_for(Call& call, const Permissions::File
     reals.push_back(real);
     return {};
   };
-  for (const std::string& folder : files.folders) TRY(add(folder));
+  for (const std::string& folder : files.folders) {
+    std::vector<std::string> links;
+    TRY(os::real_path(os::absolute(folder, "/", call.context.home.user), &links));
+    for (const std::string& link : links) {
+      if (call.paths().rule_for(link).access == Access::writable)
+        return fail(codes::skill_denied,
+                    "The skill's folder {} is reached through the link {}, which callers could have made. "
+                    "Its skill.json must name the real path.",
+                    folder, link);
+    }
+    TRY(add(folder));
+  }
   if (!files.folders.empty()) return reals;
   for (const json::Document given = input; const auto& [name, value] : given.root().members()) {
     if (!RE2::PartialMatch(std::string(name), names_a_path) || value.text().empty()) continue;

@@ -81,6 +81,7 @@ struct Publish : ForProject {
     Form form;
     std::string video;
     Upload words;
+    std::string sha256;
     std::string summary;
   };
 
@@ -91,8 +92,8 @@ struct Publish : ForProject {
     const auto& moved = call.settings().video_studio.upload_urls;
     if (const auto url = moved.find(std::string(name_of(platform))); url != moved.end())
       made.form.url = url->second;
-    made.summary = fmt::format("{} (SHA-256 {:.16}) at {}\n{}", made.video,
-                               TRY(sha256_of(TRY(os::open_file(made.video)))), made.form.url,
+    made.sha256 = TRY(sha256_of(TRY(os::open_file(made.video))));
+    made.summary = fmt::format("{} (SHA-256 {:.16}) at {}\n{}", made.video, made.sha256, made.form.url,
                                TRY(json::Document::parse(json::to_text(made.words))).root().pretty());
     return made;
   }
@@ -145,7 +146,7 @@ struct Publish : ForProject {
       CO_TRY(co_await browser::navigate(page, url));
       CO_TRY(co_await click_each(page, made.form.to_file));
       CO_TRY(co_await browser::upload(page, CO_TRY(co_await find(page, "input[type=file]", Need::present)),
-                                      made.video));
+                                      made.video, made.sha256));
       CO_TRY(co_await click_each(page, made.form.to_fields));
     }
     CO_TRY(co_await exchange_note(page, made.summary));

@@ -1,8 +1,10 @@
 #include "transport/cli/user_unit.hpp"
 
+#include "actors/road/policy.hpp"
 #include "base/crypto.hpp"
 #include "base/os/saving.hpp"
 #include "base/text/strings.hpp"
+#include "config/protected_paths.hpp"
 #include "transport/cli/desktop.hpp"
 
 namespace deskhand::transport::cli {
@@ -42,9 +44,10 @@ Result<> UserUnit::control(const char* verb, bool names_unit) const {
 
 Result<> UserUnit::install() const {
   std::string variables = fmt::format("Environment={}\n", quoted("DESKHAND_HOME=" + home_.given_root));
-  // The XDG variables move what the sandbox hides, and systemd may not have them.
+  // These move what the sandbox hides, and systemd may not have them.
+  const auto needed = path_variables(TRY(load_settings(home_)));
   for (const auto& [name, value] : os::own_environment()) {
-    if (name == "PATH" || (name.starts_with("XDG_") && name.ends_with("_HOME")))
+    if (needed.contains(name))
       variables += fmt::format("Environment={}\n", quoted(fmt::format("{}={}", name, value)));
   }
   const std::string unit = fmt::format(R"([Unit]

@@ -102,7 +102,7 @@ struct Tunnel::Run {
         TRY(tunnel_command(settings, provider, values_in(call->snapshot(), tunnel.port_)));
     command.arguments.insert(command.arguments.begin(), program);
     command.environment["PATH"] =
-        fmt::format("{}:{}", trusted_search_path(search_path, call->paths()), os::parent_of(program));
+        trusted_search_path(fmt::format("{}:{}", search_path, os::parent_of(program)), call->paths());
     const JobHandle job = TRY(finish(JobHandle::start(
         *call, {.program = {command.arguments, command.environment, "/", os::Program::Input::pipe},
                 .confinement = {.is_exempt = true},
