@@ -51,6 +51,7 @@ struct World : Scratch {
 
   template <class Handle>
   Handle enlist(caf::atom_value name, Handle actor) {
+    system.registry().erase(name);
     system.registry().put(name, actor);
     actors.push_back(caf::actor_cast<caf::actor>(actor));
     return actor;
