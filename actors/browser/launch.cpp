@@ -124,8 +124,11 @@ Result<std::unique_ptr<PipedProgram>> launch(Context& context, const BrowserKind
     static const RE2 id(R"(^\{"id":(\d+))");
     auto message = json::Document::parse(line.text, json::Origin::own);
     // A page's strings may hold half a character.
-    if (std::string text; !message && RE2::GlobalReplace(&(text = line.text), surrogate, "?") > 0)
-      message = json::Document::parse(text, json::Origin::own);
+    if (!message) {
+      std::string text(line.text);
+      if (RE2::GlobalReplace(&text, surrogate, "?") > 0)
+        message = json::Document::parse(text, json::Origin::own);
+    }
     if (std::string number; !message && RE2::PartialMatch(line.text, id, &number))
       message = json::Document::parse(
           fmt::format(R"({{"id":{},"error":{{"message":"its answer is too large"}}}})", number));

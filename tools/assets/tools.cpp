@@ -24,7 +24,7 @@ Result<Kept> keep(const Call& call, std::string_view bytes, const std::string& r
   const Settings::Assets& settings = call.settings().assets;
   if (std::ssize(bytes) > settings.max_bytes)
     return fail(codes::too_large, "The picture is larger than assets.maxAssetBytes, {}.", settings.max_bytes);
-  const Kept kept{{real, std::ssize(bytes)}, TRY(examine(bytes)), crypto::sha256_hex(bytes)};
+  Kept kept{{real, std::ssize(bytes)}, TRY(examine(bytes)), crypto::sha256_hex(bytes)};
   if (std::ranges::count(settings.mime_types, kept.picture.mime_type) == 0)
     return fail(codes::image, "{} is not in assets.allowedMimeTypes.", kept.picture.mime_type);
   if (!wanted_sha256.empty() && text::ascii_lower(wanted_sha256) != kept.sha256)

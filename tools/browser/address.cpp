@@ -44,9 +44,9 @@ Result<std::string> checked_url(Call& call, const std::string& given) {
     return "file://" + net::encoded_path(real) + rest;
   }
   if (given == "about:blank" || given.starts_with("data:")) return given;
-  const std::string url = !RE2::FullMatch(given, bare_host)
-                              ? given
-                              : (RE2::FullMatch(given, local_host) ? "http://" : "https://") + given;
+  std::string url = !RE2::FullMatch(given, bare_host)
+                        ? given
+                        : (RE2::FullMatch(given, local_host) ? "http://" : "https://") + given;
   if (!RE2::FullMatch(url, web, &scheme, &authority))
     return fail(codes::invalid, "The browser opens only http, https, file and data URLs.");
   // This only explains early what the sandbox and the browser would refuse.

@@ -219,6 +219,7 @@ Result<std::optional<JobOrder>> test_order(Call& call, const Skill& skill) {
   }
   if (tests.empty() && !is_for_node(entry)) return std::nullopt;
   std::vector<std::string> tools;
+  tools.reserve(skill.manifest.tools.size());
   for (const SkillTool& tool : skill.manifest.tools) tools.push_back(tool.name);
   JobOrder order = TRY(Cell(call, skill).order(tests.empty() ? entry : tests[0], {"test"}));
   order.program.input =

@@ -18,7 +18,7 @@ Result<std::string> runtime_folder(const Home& home) {
       fmt::format("{}{}", prefix, crypto::hex(crypto::digest({skill_files()})).substr(0, 12));
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  const std::string folder = os::join(home.skill_data(), name);
+  std::string folder = os::join(home.skill_data(), name);
   if (os::inspect(folder)) return folder;
   for (const os::Entry& entry : os::list_folder(home.skill_data())) {
     if (entry.name.starts_with(prefix)) TRY(os::remove_entry(os::join(home.skill_data(), entry.name), true));

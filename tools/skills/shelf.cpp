@@ -31,7 +31,8 @@ Result<> add_files(Skill& skill, const std::string& folder, uint64_t& bytes) {
         (os::link_target(path).starts_with('/') || !os::is_within(TRY(os::real_path(path)), skill.folder)))
       return fail(codes::invalid, "Its link {} leads out of its folder.", name);
     const auto file = entry.kind == os::Kind::symlink ? os::OpenFile() : TRY(os::open_file(path));
-    if ((bytes += file.info.size) > max_bytes || skill.files.size() == max_files)
+    bytes += file.info.size;
+    if (bytes > max_bytes || skill.files.size() == max_files)
       return fail(codes::too_large, "A skill has at most {} files and {} MB.", max_files, max_bytes >> 20);
     skill.digest =
         crypto::digest({skill.digest, name, os::link_target(path), file.fd ? TRY(file.read_all()) : ""});

@@ -45,7 +45,7 @@ Result<std::string> Project::folder_of(Call& call, const std::string& id) {
   static const RE2 plain(R"(\w[\w-]{0,79})");
   if (!RE2::FullMatch(id, plain))
     return fail(codes::invalid, "A projectId is up to 80 letters, digits, _ and -.");
-  const std::string folder = TRY(os::real_path(os::join(
+  std::string folder = TRY(os::real_path(os::join(
       os::absolute(call.settings().video_studio.folder, call.context.home.user, call.context.home.user),
       id)));
   TRY(check_access(call, folder, os::Access::read_only));

@@ -19,7 +19,7 @@ struct Fixture : World {
 
   template <class Message>
   auto ask(Message message) {
-    const Inbox<typename decltype(message.reply)::Value> answer;
+    Inbox<typename decltype(message.reply)::Value> answer;
     message.reply = answer.reply();
     context->post.send(std::move(message));
     return answer;
