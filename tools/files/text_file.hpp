@@ -6,8 +6,7 @@
 
 namespace deskhand::tools {
 
-inline constexpr std::string_view encoding_doc =
-    "Only if ambiguous: Shift_JIS, GBK...";
+inline constexpr std::string_view encoding_doc = "Only if ambiguous: Shift_JIS, GBK...";
 
 /// A whole file as UTF-8, and what it takes to store it as it was.
 struct TextFile {

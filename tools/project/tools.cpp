@@ -88,9 +88,7 @@ struct Run {
   static constexpr ToolInfo info = actions[index].info;
   ReadablePath path;
 
-  void describe(json::Fields& fields) {
-    fields.required("path", path);
-  }
+  void describe(json::Fields& fields) { fields.required("path", path); }
 
   Result<std::pair<JobOrder, std::string>> plan(Call& call) const {
     const Project project = TRY(project_at(call, path.real));
@@ -131,9 +129,7 @@ struct GetScripts {
       "The project's kind, what each project tool would run, and the scripts of its package.json."};
   ReadablePath path;
 
-  void describe(json::Fields& fields) {
-    fields.required("path", path);
-  }
+  void describe(json::Fields& fields) { fields.required("path", path); }
   Result<Project> run(Call& call) const { return project_at(call, path.real); }
 };
 
