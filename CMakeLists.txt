@@ -51,9 +51,9 @@ target_precompile_headers(actors PRIVATE ${COMMON_HEADERS} ${CAF_HEADERS})
 foreach(target config storage tools transport)
   target_precompile_headers(${target} REUSE_FROM base)
 endforeach()
-# RapidJSON 1.1 has a template that only compiles while unused.
-set_source_files_properties(base/json/json.cpp PROPERTIES
-  COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20" SKIP_PRECOMPILE_HEADERS ON)
+# RapidJSON 1.1 has a template that only compiles while unused, and its empty stack adds to a null pointer.
+set_source_files_properties(base/json/json.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+  "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20;-fno-sanitize=pointer-overflow")
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS DESKHAND_VERSION="${PROJECT_VERSION}")
 

@@ -48,7 +48,8 @@ CAF_TEST(one approval lets one of two waiting calls run) {
   decide(id, true);
   CAF_CHECK(first->status == ApprovalStatus::spent);
   CAF_CHECK_EQUAL(second.state(), "CONFLICT");
-  CAF_CHECK_NOT_EQUAL(seek()->id, id);
+  const auto third = seek();
+  CAF_CHECK_NOT_EQUAL(third->id, id);
 }
 
 CAF_TEST(a double approval takes two confirmations) {
