@@ -7,9 +7,9 @@ import { privateBytes, Sleeper } from "./support/processes.mjs";
 import { assertBounded, assertError, numbered } from "./support/results.mjs";
 import { ERAS, officialClient, serve, startBehind, wrapped } from "./support/servers.mjs";
 import { NOTE } from "./support/servers-fixture.mjs";
+import { MB, watchPeak } from "./support/strain.mjs";
 import { test, until } from "./support/test.mjs";
 
-const MB = 2 ** 20;
 const shell = (script) => ({ command: "sh", args: ["-c", script] });
 const echoes = async (run, text = "hi") =>
   assert.equal((await run.call("echo", { text })).text, text);
@@ -142,16 +142,11 @@ for (const [over, era] of [
     const { run, gateway, server } = await startBehind(t, { over, era });
     const other = run.call("hold");
     await server.called("hold");
-    const peak = () =>
-      1024 * /^VmHWM:\s+(\d+)/m.exec(fs.readFileSync(`/proc/${gateway.pid}/status`, "utf8"))[1];
-    const [peakBefore, before] = [peak(), privateBytes(gateway.pid)];
+    const [assertPeakUnder, before] = [watchPeak(gateway.pid), privateBytes(gateway.pid)];
     assertError(await run.failure("big", { bytes: 100 * MB }), "FILE_TOO_LARGE", /32 MB/);
     await run.call("release");
     assert.equal((await other).text, "done");
-    assert.ok(
-      peak() - peakBefore < 4 * 32 * MB,
-      `the peak grew by ${(peak() - peakBefore) / MB} MB`,
-    );
+    assertPeakUnder(4 * 32 * MB);
     await until("the memory is given back", () => privateBytes(gateway.pid) - before < 40 * MB);
   });
 }

@@ -41,10 +41,15 @@ export function isAlive(pid) {
   return /^State:\s+[^ZX\s]/m.test(procFile(pid, "status"));
 }
 
-/** Heap and stacks in memory, leaving out mapped files such as the database. */
-export function privateBytes(pid) {
-  return Number(/^RssAnon:\s+(\d+) kB/m.exec(procFile(pid, "status"))[1]) * 1024;
+/** A sanitizer's shadow and quarantine would swamp the program's own memory, so then none is counted. */
+function memoryBytes(pid, field) {
+  if (process.env.DESKHAND_SANITIZED) return 0;
+  return new RegExp(`^${field}:\\s+(\\d+) kB`, "m").exec(procFile(pid, "status"))[1] * 1024;
 }
+
+/** Heap and stacks in memory, leaving out mapped files such as the database. */
+export const privateBytes = (pid) => memoryBytes(pid, "RssAnon");
+export const peakBytes = (pid) => memoryBytes(pid, "VmHWM");
 
 export function killIfAlive(pid) {
   try {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { modernHeaders, modernRequest } from "./messages.mjs";
-import { isAlive, privateBytes } from "./processes.mjs";
+import { isAlive, peakBytes, privateBytes } from "./processes.mjs";
 import { defer } from "./test.mjs";
 
 export const MB = 1 << 20;
@@ -46,9 +46,9 @@ const statusField = (pid, name) =>
 
 /** Returns a check that the process's peak memory has since grown by less than `bytes`. */
 export function watchPeak(pid) {
-  const before = statusField(pid, "VmHWM");
+  const before = peakBytes(pid);
   return (bytes) => {
-    const growth = (statusField(pid, "VmHWM") - before) * 1024;
+    const growth = peakBytes(pid) - before;
     assert.ok(growth < bytes, `the peak memory grew by ${Math.round(growth / MB)} MB`);
   };
 }
