@@ -74,14 +74,6 @@ class Self : public Handle::base {
     return Owned(std::move(child));
   }
 
-#if __has_feature(thread_sanitizer)
-  /// CAF's mailboxes are not instrumented, so the sanitizer must be told that a message follows its sending.
-  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* host) override {
-    __tsan_release(this);
-    Handle::base::enqueue(std::move(message), host);
-  }
-#endif
-
  protected:
   void clear_alarm() {
     if (now() >= alarm_) alarm_ = Instant::max();
@@ -128,10 +120,28 @@ class Actor<State, caf::typed_actor<Signature<Wake>, Signature<Dismiss>, Signatu
 
   void on_exit() override { state_.reset(); }
 
+#if __has_feature(thread_sanitizer)
+  // CAF's library is not instrumented, so the sanitizer must be told of the order that it keeps.
+  void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* host) override {
+    __tsan_release(this);
+    Handle::base::enqueue(std::move(message), host);
+  }
+  void launch(caf::execution_unit* host, bool is_lazy, bool is_hidden) override {
+    __tsan_release(this);
+    Handle::base::launch(host, is_lazy, is_hidden);
+  }
+  caf::resumable::resume_result resume(caf::execution_unit* host, size_t most) override {
+    __tsan_acquire(this);
+    return Handle::base::resume(host, most);
+  }
+  ~Actor() override { __tsan_acquire(this); }
+#endif
+
  private:
   void step(const auto& work) {
 #if __has_feature(thread_sanitizer)
-    __tsan_acquire(static_cast<Self<Handle>*>(this));
+    __tsan_acquire(this);
+    const std::unique_ptr<void, void (*)(void*)> releasing(this, __tsan_release);
 #endif
     try {
       work();
