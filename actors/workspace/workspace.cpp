@@ -32,7 +32,8 @@ class ProjectKeeper {
     wants_index_ = wants_index_ || order.wants_index;
     const bool has_work = held_->list.is_warm() ? order.wants_index : held_->list.can_warm();
     if (!has_work || is_warming_.exchange(true)) return;
-    workers_->lister.post([this] {
+    // The destructor empties workers_ while this may still run.
+    workers_->lister.post([this, &indexer = workers_->indexer] {
       const auto snapshot = context_.policy->latest();
       const tree::SharedFolder now = held_->list.is_warm()
                                          ? held_->list.latest()
@@ -40,7 +41,7 @@ class ProjectKeeper {
                                              return held_->list.refresh(snapshot->paths, stop_.get_token());
                                            }).value_or(nullptr);
       const auto most_bytes = static_cast<size_t>(snapshot->settings.search.max_index_bytes);
-      workers_->indexer.post([this, now, most_bytes] {
+      indexer.post([this, now, most_bytes] {
         if (now && wants_index_ && held_->list.is_warm()) index(now, most_bytes);
         is_warming_ = false;
       });

@@ -29,7 +29,8 @@ void prepare_process() {
 }
 
 const Environment& own_environment() {
-  static const Environment all = [] {
+  // Other threads read it until the process ends.
+  [[clang::no_destroy]] static const Environment all = [] {
     Environment found;
     for (char** entry = environ; *entry != nullptr; ++entry) {
       std::string_view value = *entry;
