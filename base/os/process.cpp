@@ -14,6 +14,7 @@
 #include <filesystem>
 
 #include "base/os/paths.hpp"
+#include "base/os/sockets.hpp"
 #include "base/text/strings.hpp"
 
 namespace deskhand::os {
@@ -117,7 +118,11 @@ static Result<pid_t> start(const Command& command) {
 }
 
 Result<> spawn(const Command& command) {
+  auto [ours, theirs] = TRY(packet_pair());
   TRY(start(command));
+  // The child closes its copy once it has a session of its own. Until then, our exit could hang it up.
+  theirs = {};
+  receive_packet(ours.get());
   return {};
 }
 

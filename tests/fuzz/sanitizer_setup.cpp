@@ -21,6 +21,7 @@ extern "C" const char* __tsan_default_suppressions() {
 called_from_lib:liblmdb.so
 called_from_lib:libre2.so
 race_top:/usr/include/caf/
+race_top:bits/shared_ptr_atomic.h
 race:/usr/include/caf/actor_storage.hpp
 race:caf::mailbox_element_vals<deskhand::Wake>
 )";

@@ -1,3 +1,4 @@
+#include <boost/asio/dispatch.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/status.hpp>
@@ -268,7 +269,11 @@ Result<uint16_t> serve_http(Network& network, uint16_t port, Site& site) try {
       if (listening->idle.empty()) return turn_away(std::move(socket));
       listening->idle.front()->close();
     }
-    std::make_shared<Connection>(std::move(socket), listening)->await_request();
+    // A call that outlasts its client holds the last reference, on another thread.
+    const auto end_on_loop = [loop = socket.get_executor()](Connection* ended) {
+      asio::dispatch(loop, [owned = std::unique_ptr<Connection>(ended)] {});
+    };
+    std::shared_ptr<Connection>(new Connection(std::move(socket), listening), end_on_loop)->await_request();
   });
   return listening->port;
 } catch (const boost::system::system_error& error) {
